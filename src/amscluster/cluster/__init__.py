@@ -1,0 +1,1 @@
+"""Clustering points: k-means, AMS, choosing K and PSO-ACO."""

@@ -1,0 +1,1 @@
+"""From term matrices to points."""

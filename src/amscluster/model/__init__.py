@@ -1,0 +1,1 @@
+"""The delivered clustering of documents."""

@@ -1,0 +1,72 @@
+"""What a report shows of a clustering: the shape of overview.json, bounded at any corpus size."""
+
+from typing import Literal, TypedDict
+
+MAP_POINTS = 5000
+TITLE_LENGTH = 80
+EXCERPT_LENGTH = 120
+
+
+class Document(TypedDict):
+    id: str
+    title: str | None
+    excerpt: str
+    url: str | None
+    cluster: int
+    confidence: float
+
+
+class Cluster(TypedDict):
+    cluster: int
+    name: str
+    size: int
+    keywords: list[str]
+    phrases: list[str]
+    stability: float  # 0 to 1: how well the ensemble's other runs reproduce the cluster
+    typical: list[Document]
+
+
+class KCurve(TypedDict):
+    candidates: list[int]
+    scores: list[float]  # higher is better
+    runners_up: list[int]
+    clear: bool
+
+
+class DocumentMap(TypedDict):
+    documents: list[Document]  # a sample of at most MAP_POINTS
+    x: list[float]
+    y: list[float]
+
+
+class Timeline(TypedDict):
+    unit: Literal["day", "week", "month", "year"]
+    periods: list[str]  # the ISO date on which each starts
+    counts: list[list[int]]  # period by cluster
+
+
+class Confusion(TypedDict):
+    labels: list[str]
+    counts: list[list[int]]  # label by cluster
+    nmi: float
+    ari: float
+
+
+class Overview(TypedDict):
+    kind: Literal["cluster", "predict", "split"]
+    source: str
+    model_written: bool  # the shipped sample, whose scores are no evidence
+    documents: int
+    empty: int  # no usable text: cluster -1
+    reprints: int  # copies of other documents, counted once in the fit
+    fitted_on: int  # distinct documents that the model learned from
+    unfit: int  # documents that fit no cluster well
+    view: str
+    metric: str
+    seed: int
+    clusters: list[Cluster]  # in the order of their numbers
+    k_curve: KCurve | None  # None when the user gave K
+    map: DocumentMap
+    timeline: Timeline | None
+    uncertain: list[Document]
+    confusion: Confusion | None

@@ -1,0 +1,1 @@
+"""The Snakemake workflow's config, plan, stores and steps."""
