@@ -1,0 +1,92 @@
+"""What the clustering estimators share: validation, seeds, and the use of fitted centres."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from amscluster.cluster.kmeans import Solution, assign, distances
+from amscluster.errors import InputError
+
+
+def seed_from(random_state: Any) -> int:
+    """The seed for scikit-learn's random_state: an integer is itself, the rest give a draw."""
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+class CentreClusterer(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator
+):
+    """An estimator whose result is a set of centres under one metric.
+
+    A subclass's fit checks its counts, reads X with `_points` and hands its result to `_keep`.
+    """
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's nearest centre."""
+        return assign(self._new_points(X), self.cluster_centers_, self.metric_)[0]
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Each row's distance to each centre."""
+        terms = distances(self._new_points(X), self.cluster_centers_, self.metric_)
+        return np.sqrt(terms) if self.metric_ == "euclidean" else terms
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the cost of X under the fitted centres."""
+        terms = assign(self._new_points(X), self.cluster_centers_, self.metric_)[1]
+        return -float(terms.sum(dtype=np.float64))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def _check_counts(self, *names: str) -> None:
+        for name in names:
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or int(value) < 1:
+                raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
+
+    def _points(self, X: Any, reset: bool = True) -> np.ndarray:
+        X = validate_data(
+            self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32], order="C"
+        )
+        return _dense(X) if sparse.issparse(X) else X
+
+    def _new_points(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self._points(X, reset=False)
+
+    def _keep(self, solution: Solution, metric: str) -> None:
+        self.labels_ = solution.labels
+        self.cluster_centers_ = solution.centres
+        self.inertia_ = solution.cost
+        self.n_iter_ = solution.iterations
+        self.metric_ = metric
+        self._n_features_out = len(solution.centres)
+
+
+MAX_DENSE_CELLS = 100_000_000
+
+
+def _dense(matrix: Any) -> np.ndarray:
+    if matrix.shape[0] * matrix.shape[1] > MAX_DENSE_CELLS:
+        raise InputError(
+            f"A sparse matrix of {matrix.shape[0]:,} x {matrix.shape[1]:,} is too large to cluster "
+            f"directly (the limit is {MAX_DENSE_CELLS:,} cells): reduce it first, with Isomap."
+        )
+    return matrix.toarray()

@@ -1,0 +1,29 @@
+"""The four metrics, and how each one sees a row."""
+
+import numpy as np
+
+from amscluster.errors import InputError
+
+METRICS = ("euclidean", "cityblock", "cosine", "correlation")
+ANGULAR = ("cosine", "correlation")
+
+
+def prepare(points: np.ndarray, metric: str) -> np.ndarray:
+    """Rows as the metric sees them: unit for cosine, centred and unit for correlation.
+
+    A row with no direction (zero, or constant under correlation) becomes zero. The result is
+    C-ordered, float32 if the input is and float64 otherwise, and may be the input itself.
+    """
+    if metric not in METRICS:
+        raise InputError(f"Unknown metric {metric!r}: choose one of {', '.join(METRICS)}.")
+    points = np.asarray(points)
+    rows = np.ascontiguousarray(points, np.float32 if points.dtype == np.float32 else np.float64)
+    if metric not in ANGULAR:
+        return rows
+    if metric == "correlation":
+        # Taking off the first value makes a constant row exactly zero, which its mean may not.
+        rows = rows - rows[:, :1]
+        rows -= (np.einsum("ij->i", rows) / rows.shape[1])[:, None]
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    lengths[lengths == 0] = 1
+    return rows / lengths[:, None]
