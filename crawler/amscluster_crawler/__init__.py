@@ -1,0 +1,1 @@
+"""The Scrapy project that gathers labelled news, and the extraction of what it stored."""

@@ -1,0 +1,104 @@
+"""The `crawl:` section of the config. Snakemake imports this at each start, so it stays light."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import Field, field_validator
+
+from amscluster.errors import InputError
+from amscluster_crawler.sample import articles
+from amscluster_crawler.site import Closed, Site
+
+_PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
+
+
+class CrawlConfig(Closed):
+    per_category: int = Field(300, ge=1)
+    min_per_category: int | None = Field(None, ge=1)
+    min_characters: int = Field(50, ge=1)
+    delay: float = Field(1.0, ge=0)
+    concurrency: int = Field(4, ge=1, le=64)
+    timeout: float = Field(20.0, gt=0)
+    retries: int = Field(3, ge=0, le=10)
+    max_retry_after: float = Field(60.0, ge=0)
+    max_page_mb: float = Field(10.0, ge=0.001)
+    max_listing_pages: int = Field(1000, ge=1)
+    max_hours: float = Field(12.0, gt=0)
+    contact: str | None = Field(None, pattern=r"^[ -~]*$")
+    sites: dict[str, Site] = {}
+
+    @field_validator("min_per_category", "contact", mode="before")
+    @classmethod
+    def _read_null(cls, value: Any) -> Any:
+        """--config delivers nested values as strings."""
+        return None if value in ("null", "None", "") else value
+
+    @field_validator("sites", mode="before")
+    @classmethod
+    def _lay_over_presets(cls, sites: Any) -> Any:
+        if not isinstance(sites, dict):
+            return sites or {}
+        return {
+            name: _overlay(_preset(name), site) if name in _PRESETS else site
+            for name, site in sites.items()
+        }
+
+    def site_names(self) -> list[str]:
+        return list(dict.fromkeys([articles.NAME, *_PRESETS, *self.sites]))
+
+    def site(self, name: str) -> Site:
+        if name in self.sites:
+            return self.sites[name]
+        if name not in _PRESETS:
+            raise InputError(
+                f"There is no site called {name!r}. Choose from {', '.join(self.site_names())}, "
+                f"or describe it under crawl.sites.{name} in your config."
+            )
+        return Site.model_validate(_preset(name))
+
+    def quota(self, name: str) -> int:
+        """The articles wanted in each category."""
+        if name == articles.NAME:
+            return min(self.per_category, articles.per_category())
+        return self.per_category
+
+    def minimum(self, name: str) -> int:
+        """The fewest articles that a category may end with."""
+        return min(self.quota(name), self.min_per_category or self.per_category)
+
+    def fetch_params(self, name: str) -> dict[str, Any]:
+        """The settings that decide which pages a crawl gathers."""
+        site = self.site(name)
+        return self._shared_params(name, site) | {
+            **site.model_dump(include={"categories", "hosts"}, exclude_none=True),
+            **self.model_dump(include={"max_page_mb", "max_listing_pages"}),
+        }
+
+    def extract_params(self, name: str) -> dict[str, Any]:
+        """The settings that decide which corpus comes of the stored pages."""
+        site = self.site(name)
+        return self._shared_params(name, site) | {
+            **site.model_dump(include={"body", "title", "date", "remove"}),
+            "categories": site.category_of,
+            "min_characters": self.min_characters,
+        }
+
+    def _shared_params(self, name: str, site: Site) -> dict[str, Any]:
+        return {
+            "site": name,
+            "quota": self.quota(name),
+            "minimum": self.minimum(name),
+            **site.model_dump(include={"article_urls", "skip_urls"}),
+        }
+
+
+def _preset(name: str) -> dict[str, Any]:
+    return yaml.safe_load(_PRESETS[name].read_text(encoding="utf-8"))
+
+
+def _overlay(preset: Any, changes: Any) -> Any:
+    """Mappings merge key by key; any other value replaces the preset's."""
+    if not (isinstance(preset, dict) and isinstance(changes, dict)):
+        return changes
+    return preset | {key: _overlay(preset.get(key), value) for key, value in changes.items()}

@@ -1,0 +1,1 @@
+"""The sample site: model-written, fictional articles, served on loopback."""

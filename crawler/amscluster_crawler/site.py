@@ -1,0 +1,172 @@
+"""A news site as data: where its listings are, which links are articles, where their text is."""
+
+import hashlib
+import re
+from functools import cached_property
+from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+PLACEHOLDER = re.compile(r"\{(page|date)(?::([^{}]*))?\}")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def host_of(url: str) -> str | None:
+    """The host, less www. and with any unusual port; None unless the URL is http or https."""
+    try:
+        parts = urlsplit(url)
+        name, port = parts.hostname, parts.port
+    except ValueError:
+        return None
+    if not name or parts.scheme not in _DEFAULT_PORTS:
+        return None
+    name = name.removeprefix("www.")
+    return name if port in (None, _DEFAULT_PORTS[parts.scheme]) else f"{name}:{port}"
+
+
+def _check_url(url: str) -> str:
+    if not host_of(url):
+        raise ValueError(f"{url!r} must be a whole address that starts with http:// or https://")
+    for name, form in PLACEHOLDER.findall(url):
+        if name == "page" and not re.fullmatch(r"(0\d)?d?", form):
+            raise ValueError(f"write the page number in {url!r} as {{page}} or {{page:02d}}")
+    if unknown := re.search(r"\{\w+\}", PLACEHOLDER.sub("", url)):
+        raise ValueError(f"{unknown[0]} in {url!r} must be {{page}} or like {{date:%Y/%m%d}}")
+    return url
+
+
+def _check_pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is not a regular expression: {error}") from None
+    return pattern
+
+
+def _as_list(value: Any) -> Any:
+    if value is None:
+        return []
+    return [value] if isinstance(value, str | dict) else value
+
+
+Url = Annotated[str, AfterValidator(_check_url)]
+Pattern = Annotated[str, Field(min_length=1), AfterValidator(_check_pattern)]
+Strings = Annotated[list[str], BeforeValidator(_as_list)]
+
+
+class Closed(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True, allow_inf_nan=False
+    )
+
+
+class ListingRules(Closed):
+    """How to read a listing. rows, link and label_from are CSS in HTML, and JMESPath in JSON."""
+
+    rows: str | None = None
+    link: str | None = None
+    link_template: str | None = None
+    label_from: str | None = None
+    variable: str | None = None
+    next: str | None = None
+    start: int = Field(1, ge=0)
+    step: int = Field(1, ge=1)
+    max_pages: int | None = Field(None, ge=1)
+
+
+class Listing(ListingRules):
+    url: Url
+    later_urls: Url | None = None
+    label: str | None = None
+    article_urls: Pattern | None = None
+
+    @model_validator(mode="after")
+    def _check_parts(self) -> Self:
+        if self.later_urls and not PLACEHOLDER.search(self.later_urls):
+            raise ValueError("later_urls needs {page} or {date:FORMAT} in it")
+        if self.link_template and "{}" not in self.link_template:
+            raise ValueError("link_template needs {} where the row's link goes")
+        if self.link_template and not self.link:
+            raise ValueError("link_template needs link, the field that fills it")
+        return self
+
+    @cached_property
+    def key(self) -> str:
+        """Stored with each page, which counts only while the site has a listing with this key."""
+        choice = self.model_dump_json(
+            exclude={"next", "start", "step", "max_pages", "later_urls"}, exclude_none=True
+        )
+        return hashlib.sha256(choice.encode()).hexdigest()[:16]
+
+
+class Site(Closed):
+    listing: ListingRules = ListingRules()
+    categories: dict[str, Annotated[list[Listing], BeforeValidator(_as_list)]]
+    article_urls: Pattern
+    skip_urls: Pattern | None = None
+    hosts: Strings = []
+    body: str | None = None
+    title: str | None = None
+    date: str | None = None
+    remove: Strings = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_out_listings(cls, site: Any) -> Any:
+        """A listing may be a bare URL, and takes what it leaves unsaid from `listing`."""
+        if not isinstance(site, dict) or not isinstance(site.get("categories"), dict):
+            return site
+        given = site.get("listing")
+        given = given if isinstance(given, dict) else {}
+        shared = {key: given[key] for key in ListingRules.model_fields if key in given}
+
+        def spell_out(listing: Any) -> Any:
+            listing = {"url": listing} if isinstance(listing, str) else listing
+            return shared | listing if isinstance(listing, dict) else listing
+
+        categories = {name: _as_list(value) for name, value in site["categories"].items()}
+        for name, listings in categories.items():
+            if isinstance(listings, list):
+                categories[name] = [spell_out(listing) for listing in listings]
+        return site | {"categories": categories}
+
+    @model_validator(mode="after")
+    def _check_categories(self) -> Self:
+        if not self.listings:
+            raise ValueError("categories needs at least one category with a listing")
+        for category, listings in self.listings.items():
+            for listing in listings:
+                if (other := self.category_of[listing.key]) != category:
+                    raise ValueError(
+                        f"{category} and {other} both list {listing.url}; give each its own "
+                        "listing, or tell them apart with the listing's label or article_urls"
+                    )
+        return self
+
+    @cached_property
+    def listings(self) -> dict[str, list[Listing]]:
+        """The categories in use: an empty one is how a user removes it from a preset."""
+        return {category: listings for category, listings in self.categories.items() if listings}
+
+    @cached_property
+    def category_of(self) -> dict[str, str]:
+        """The category of each listing's key."""
+        return {each.key: name for name, listings in self.listings.items() for each in listings}
+
+    @cached_property
+    def own_hosts(self) -> frozenset[str]:
+        """The hosts of the listings, those that article_urls spells out, and `hosts`."""
+        listings = [listing for listings in self.listings.values() for listing in listings]
+        urls = [url for each in listings for url in (each.url, each.later_urls, each.link_template)]
+        spelt = re.findall(
+            r"(?://|^\^?)((?:[\w-]+\.)+[\w-]+(?::\d+)?)/", self.article_urls.replace("\\.", ".")
+        )
+        urls += [host if "//" in host else f"http://{host}" for host in (*self.hosts, *spelt)]
+        return frozenset(host for url in urls if url and (host := host_of(url)))
+
+    def is_article(self, url: str) -> bool:
+        return bool(re.search(self.article_urls, url)) and not self.is_skipped(url)
+
+    def is_skipped(self, url: str) -> bool:
+        return bool(self.skip_urls and re.search(self.skip_urls, url))
