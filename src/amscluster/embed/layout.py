@@ -1,0 +1,122 @@
+"""A map of documents in two dimensions: t-SNE's forces, with repulsion computed on a mesh.
+
+Neighbours attract each other and all documents repel. The clustering sets where documents start
+and holds each cluster loosely together, so a document whose neighbours are elsewhere leaves it.
+Positions are complex numbers.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+NEIGHBOURS = 10
+CANDIDATES = 2000  # the most documents among which neighbours are sought
+MESH = 48
+STEPS = 80
+COHESION = 0.05  # a cluster's pull on its documents, where their neighbours' is 1
+EXAGGERATION = 2.0
+
+Plane = NDArray[np.complex64]
+
+
+def map_layout(points: NDArray[np.float32], labels: ArrayLike, seed: int) -> NDArray[np.float32]:
+    """Place unit rows on a plane: n x 2, within -1 to 1, and wider than tall."""
+    count = len(points)
+    if count < 2:
+        return np.zeros((count, 2), np.float32)
+    random = np.random.default_rng(seed)
+    order = random.permutation(count)  # so that any slice of rows is a fair sample
+    points = np.asarray(points, np.float32)[order]
+    clusters = np.unique(np.asarray(labels)[order], return_inverse=True)[1]
+    places = _settle(_start(points, clusters, random), _neighbours(points), clusters)
+    layout = np.empty((count, 2), np.float32)
+    layout[order] = _upright(places)
+    return layout
+
+
+def _neighbours(points: NDArray[np.float32]) -> NDArray[np.intp]:
+    """Near rows, k x n: the nearest in each of k slices, which costs far less than sorting."""
+    candidates = np.arange(min(len(points), CANDIDATES))
+    slices = np.array_split(candidates, min(NEIGHBOURS, len(points) // 2))
+    nearest = np.empty((len(slices), len(points)), np.intp)
+    for row, members in zip(nearest, slices, strict=True):
+        similarities = points @ points[members].T
+        similarities[members, members - members[0]] = -np.inf
+        row[:] = members[similarities.argmax(axis=1)]
+    return nearest
+
+
+def _start(
+    points: NDArray[np.float32], clusters: NDArray[np.intp], random: np.random.Generator
+) -> Plane:
+    """Each document close to its cluster's centre, the centres on their principal plane."""
+    sizes = np.bincount(clusters)
+    sums = np.add.reduceat(points[np.argsort(clusters, kind="stable")], np.cumsum(sizes) - sizes)
+    centres = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+    centres -= centres.mean(axis=0)
+    axes = np.linalg.svd(centres[: 4 * MESH], full_matrices=False)[2]
+    plane = centres @ axes[0] + 1j * (centres @ axes[1] if len(axes) > 1 else 0)
+    plane /= max(plane.std(), 1e-3)
+    noise = random.normal(size=len(points)) + 1j * random.normal(size=len(points))
+    return (2 * plane[clusters] + 0.1 * noise).astype(np.complex64)
+
+
+def _settle(places: Plane, neighbours: NDArray[np.intp], clusters: NDArray[np.intp]) -> Plane:
+    count, targets = len(places), neighbours.ravel()
+    degrees = len(neighbours) + np.bincount(targets, minlength=count).astype(np.float32)
+    sizes = np.bincount(clusters)
+    velocity = np.zeros_like(places)
+    for step in range(STEPS):
+        pulls = _spring(places[neighbours] - places)
+        attraction = (pulls.sum(axis=0) - _sums(targets, pulls.ravel(), count)) / degrees
+        centres = _sums(clusters, places, len(sizes)) / sizes.astype(np.float32)
+        attraction += COHESION * _spring(centres[clusters] - places)
+        exaggeration = EXAGGERATION * (2 if step < STEPS // 4 else 1)
+        velocity = 0.8 * velocity + attraction + _repulsion(places) / exaggeration
+        places = places + velocity
+    return places
+
+
+def _spring(offsets: Plane) -> Plane:
+    return offsets * (1 / (1 + offsets.real**2 + offsets.imag**2))
+
+
+def _sums(groups: NDArray[np.intp], values: Plane, length: int) -> Plane:
+    sums = np.zeros(length, np.complex64)
+    np.add.at(sums, groups, values)
+    return sums
+
+
+def _repulsion(places: Plane) -> Plane:
+    """The push of all documents on each: spread them on a mesh, convolve, and read back."""
+    x, y = places.real - places.real.min(), places.imag - places.imag.min()
+    # Cells come in a few sizes, so that their kernels can be reused.
+    cell = float(1.2 ** np.ceil(np.log(max(x.max(), y.max(), 1) / (MESH - 2)) / np.log(1.2)))
+    (right, column), (up, row) = np.modf(x / cell), np.modf(y / cell)
+    corners = (row * MESH + column).astype(np.intp) + np.array([[0], [1], [MESH], [MESH + 1]])
+    shares = np.array([(1 - right) * (1 - up), right * (1 - up), (1 - right) * up, right * up])
+    density = np.bincount(corners.ravel(), shares.ravel(), MESH**2).astype(np.float32)
+    spectrum = np.fft.fft2(density.reshape(MESH, MESH), (2 * MESH, 2 * MESH), norm="ortho")
+    closeness, push = _kernels(cell)
+    total = float((np.abs(spectrum) ** 2 * closeness).sum())
+    field = np.fft.ifft2(spectrum * push, norm="ortho")[:MESH, :MESH].ravel()
+    return (field[corners] * shares).sum(axis=0) * (len(places) / total)
+
+
+@lru_cache(maxsize=32)
+def _kernels(cell: float) -> tuple[NDArray[np.float32], Plane]:
+    """The spectra of t-SNE's closeness and of its repulsive force."""
+    steps = np.fft.fftfreq(2 * MESH, 1 / (2 * MESH)) * cell
+    offsets = steps + 1j * steps[:, None]
+    closeness = 1 / (1 + np.abs(offsets) ** 2)
+    push = np.fft.fft2(offsets * closeness**2)
+    return np.fft.fft2(closeness).real.astype(np.float32), push.astype(np.complex64)
+
+
+def _upright(places: Plane) -> NDArray[np.float32]:
+    """Centre the map, lay its long axis level and scale it."""
+    places = places - places.mean()
+    places = places * np.exp(-0.5j * np.angle((places**2).sum()))
+    layout = np.column_stack([places.real, places.imag])
+    return layout / max(np.abs(layout).max(), 1e-9)

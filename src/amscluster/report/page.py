@@ -1,0 +1,84 @@
+"""Pages that are one offline file, in English and Chinese."""
+
+import hashlib
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from amscluster import __version__
+from amscluster.output.atomic import atomic
+from amscluster.report.palette import colour
+
+TEMPLATES = Path(__file__).with_name("templates")
+URL_LENGTH = 2000
+_WEB_URL = re.compile(r"https?://[^\x00-\x1f]+", re.IGNORECASE | re.ASCII)
+_BOTH = Markup('<span class="en">{}</span><span class="zh" lang="zh-Hans">{}</span>')
+
+
+def write_page(template: str, path: Path, **context: Any) -> None:
+    """Fill a template that extends base.html, and write it atomically."""
+    save_page(render_page(template, **context), path)
+
+
+def render_page(template: str, **context: Any) -> bytes:
+    # A file name that is not valid Unicode reaches us with lone surrogates.
+    return _environment().get_template(template).render(context).encode(errors="replace")
+
+
+def save_page(page: bytes, path: Path) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(page)
+
+
+def both(english: object, chinese: object) -> Markup:
+    """A text in both languages, of which the reader sees one; `t` in templates."""
+    return _BOTH.format(english, chinese)
+
+
+def web_url(url: str | None) -> str | None:
+    """The URL if it is safe to link to."""
+    url = (url or "").strip()
+    return url if len(url) <= URL_LENGTH and _WEB_URL.fullmatch(url) else None
+
+
+def number(value: float | None, digits: int | None = None) -> str:
+    """12,345 or 0.123, and a dash for what is missing."""
+    if value is None or value != value:
+        return "–"
+    if digits is None:
+        digits = 0 if isinstance(value, int) else 3
+    return f"{value:,.{digits}f}"
+
+
+def _png(path: Path) -> Markup:
+    return Markup(f"data:image/png;base64,{b64encode(Path(path).read_bytes()).decode()}")
+
+
+def _inline(names: Iterable[str], suffix: str) -> Markup:
+    files = (TEMPLATES / name for name in names if name.endswith(suffix))
+    return Markup("\n".join(file.read_text(encoding="utf-8") for file in files))
+
+
+def _sha256(script: str) -> str:
+    return b64encode(hashlib.sha256(script.encode()).digest()).decode()
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(t=both, colour=colour, inline=_inline, version=__version__)
+    environment.filters.update(number=number, png=_png, sha256=_sha256, web_url=web_url)
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment
