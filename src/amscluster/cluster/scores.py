@@ -1,0 +1,39 @@
+"""How well a partition matches known classes, without the cost of importing scikit-learn."""
+
+import numpy as np
+
+
+def contingency(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Counts of each pair of labels, over the labels that occur, in sorted order."""
+    row_labels, row_codes = np.unique(rows, return_inverse=True)
+    column_labels, column_codes = np.unique(columns, return_inverse=True)
+    shape = len(row_labels), len(column_labels)
+    cells = np.bincount(row_codes * shape[1] + column_codes, minlength=shape[0] * shape[1])
+    return cells.reshape(shape)
+
+
+def pairs(counts: np.ndarray) -> np.ndarray:
+    """The number of unordered pairs within each count."""
+    return counts * (counts - 1.0) / 2
+
+
+def nmi(classes: np.ndarray, partition: np.ndarray) -> float:
+    """Mutual information over the arithmetic mean of the two entropies."""
+    table = contingency(classes, partition)
+    apart = _entropy(table.sum(0)) + _entropy(table.sum(1))
+    return max(0.0, 2 * (apart - _entropy(table)) / apart) if apart else 1.0
+
+
+def ari(classes: np.ndarray, partition: np.ndarray) -> float:
+    """The adjusted Rand index."""
+    table = contingency(classes, partition)
+    both, first, second = (pairs(counts).sum() for counts in (table, table.sum(1), table.sum(0)))
+    if both == first == second:
+        return 1.0
+    expected = first * second / pairs(table.sum())
+    return float((both - expected) / ((first + second) / 2 - expected))
+
+
+def _entropy(counts: np.ndarray) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return float(-(shares * np.log(shares)).sum())

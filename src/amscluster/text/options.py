@@ -1,0 +1,15 @@
+"""How text becomes words. Standard library only, so that the command starts at once."""
+
+from dataclasses import dataclass
+
+SEGMENTERS = ("rjieba", "jieba", "whitespace")
+SELECTORS = ("tfidf", "mi", "ig", "chi", "wllr")
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    """Words rather than the files they came from, so that a saved model needs no other file."""
+
+    segmenter: str = "rjieba"
+    dictionary: tuple[tuple[str, int | None], ...] = ()  # word, frequency
+    stop_words: tuple[str, ...] = ()  # beside the built-in Chinese and English ones
