@@ -1,59 +1,112 @@
-"""Choose the number of clusters."""
+"""Choose the number of clusters, and say whether the data support the choice."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from amscluster.cluster.k_sweep import cluster_means, sweep
-from amscluster.cluster.metrics import prepare
+from amscluster.cluster import k_rules
+from amscluster.cluster.k_noise import beats_noise
+from amscluster.cluster.k_sweep import sweep
+from amscluster.cluster.metrics import ANGULAR, prepare
 from amscluster.cluster.silhouette import mean_silhouettes
+from amscluster.errors import InputError
 
-DEFAULT = "calinski_harabasz"
+RULES = ("elbow", "silhouette", "calinski_harabasz", "change_rate")
+DEFAULT = "elbow"
+SAMPLE_ROWS = 10_000
+USUAL_K_MAX = 60
+_RUNNERS_UP = 3
+_CLEAR_BEND = 1.25
 
 
 @dataclass(frozen=True)
 class KChoice:
+    """The best candidate by one rule, with every rule's curve over the candidates."""
+
     k: int
-    clear: bool
+    clear: bool  # False: k is still the best candidate, but the data show no clear K
     runners_up: list[int]
     candidates: np.ndarray
-    curves: dict[str, np.ndarray]
+    curves: dict[str, np.ndarray]  # each of RULES, and "cost" and "bend"
     rule: str
 
     @property
     def scores(self) -> np.ndarray:
+        """The chosen rule's curve; higher is better."""
         return self.curves[self.rule]
+
+    def __repr__(self) -> str:
+        verdict = "clear" if self.clear else "no clear K"
+        return f"KChoice(k={self.k}, {verdict}, runners_up={self.runners_up}, rule={self.rule!r})"
 
 
 def choose_k(
     X: Any,
-    random_state: int = 0,
+    random_state: Any = 0,
     *,
     metric: str = "euclidean",
     rule: str = DEFAULT,
     k_min: int = 2,
     k_max: int | None = None,
 ) -> KChoice:
-    rows = prepare(X, metric)
-    rows = rows[np.random.default_rng(random_state).permutation(len(rows))[:10_000]]
-    k_max = min(k_max or max(k_min, min(math.isqrt(len(rows)), 60)), len(rows))
-    solutions = sweep(rows, k_max, metric, random_state)[k_min - 1 :]
-    ks = np.arange(k_min, k_max + 1)
-    silhouette = mean_silhouettes(rows, [s.labels for s in solutions], metric, random_state)
-    within = np.array(
-        [
-            ((rows - cluster_means(rows, s.labels, k)[0][s.labels]) ** 2).sum()
-            for k, s in zip(ks, solutions, strict=True)
-        ]
-    )
-    total = ((rows - rows.mean(axis=0)) ** 2).sum()
-    steps = np.abs(np.diff(silhouette, prepend=silhouette[0]))
+    """Search k_min to k_max, by default min(√n, 60), for the number of clusters in X's rows.
+
+    Rules: "elbow" (the bend of the cost curve, weighted by Calinski-Harabasz), "silhouette",
+    "calinski_harabasz", and Zhou and Zhao's "change_rate", which never answers k_min and takes
+    its silhouettes from 30 runs at each K. Columns are used as they are, unscaled.
+    """
+    if rule not in RULES:
+        raise InputError(f"Unknown rule {rule!r}: choose one of {', '.join(RULES)}.")
+    if k_min < 2 or (k_max is not None and k_max < k_min):
+        raise InputError(f"Need 2 <= k_min <= k_max, but k_min={k_min} and k_max={k_max}.")
+    points = _checked(X)
+    rng = np.random.default_rng(random_state)
+    seed = int(rng.integers(2**31))
+    k_max = k_max or max(k_min, min(math.isqrt(len(points)), USUAL_K_MAX))
+    if len(points) > SAMPLE_ROWS:
+        points = points[rng.choice(len(points), SAMPLE_ROWS, replace=False)]
+    rows = prepare(points, metric)
+    # Rows that differ only in length reach the unit sphere a rounding error apart.
+    distinct = len(np.unique(rows.round(5) if metric in ANGULAR else rows, axis=0))
+    if distinct < k_min:
+        raise InputError(
+            f"Cannot look for {k_min} or more clusters: {distinct} of the {len(rows)} rows "
+            f"searched are distinct under the {metric} metric."
+        )
+
+    candidates = np.arange(k_min, min(k_max, distinct) + 1)
+    solutions = sweep(rows, min(k_max + k_rules.LOOK_AHEAD, distinct), metric, seed)
+    costs = np.array([solution.cost for solution in solutions])
+    solutions = [solutions[k - 1] for k in candidates]
+    if rule == "change_rate":
+        silhouettes = k_rules.averaged_silhouettes(rows, candidates, metric, seed)
+    else:
+        silhouettes = mean_silhouettes(rows, [each.labels for each in solutions], metric, seed)
+    variance_ratios = k_rules.calinski_harabasz(rows, solutions)
+    bends = k_rules.bends(costs)[candidates - 2]
     curves = {
-        "silhouette": silhouette,
-        "change_rate": steps / (steps.sum() + 1e-12),
-        "calinski_harabasz": (total - within) / (ks - 1) / (within + 1e-12) * (len(rows) - ks),
+        "elbow": bends * np.sqrt(variance_ratios),
+        "silhouette": silhouettes,
+        "calinski_harabasz": variance_ratios,
+        "change_rate": k_rules.change_rates(silhouettes),
+        "cost": costs[candidates - 1],
+        "bend": bends,
     }
-    ranked = ks[np.argsort(-curves[rule], kind="stable")].tolist()
-    return KChoice(ranked[0], bool(silhouette.max() > 0.5), ranked[1:4], ks, curves, rule)
+    k, *others = candidates[np.argsort(-curves[rule], kind="stable")].tolist()
+    clear = bool(bends[k - k_min] >= _CLEAR_BEND) and beats_noise(points, k, metric, rng)
+    return KChoice(k, clear, others[:_RUNNERS_UP], candidates, curves, rule)
+
+
+def _checked(X: Any) -> np.ndarray:
+    points = X.toarray() if sparse.issparse(X) else np.asarray(X)
+    if points.ndim != 2 or not points.size:
+        raise InputError(f"X must be rows by columns, but its shape is {points.shape}.")
+    if points.dtype != np.float32:
+        points = points.astype(np.float64, copy=False)
+    if not np.isfinite(points).all():
+        row, column = np.argwhere(~np.isfinite(points))[0]
+        raise InputError(f"X[{row}, {column}] is {points[row, column]}: drop or fill that value.")
+    return points
