@@ -5,6 +5,7 @@ and holds each cluster loosely together, so a document whose neighbours are else
 Positions are complex numbers.
 """
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -14,8 +15,11 @@ NEIGHBOURS = 10
 CANDIDATES = 2000  # the most documents among which neighbours are sought
 MESH = 48
 STEPS = 80
+NUDGES = 30
 COHESION = 0.05  # a cluster's pull on its documents, where their neighbours' is 1
-EXAGGERATION = 2.0
+STRANGER = 0.8  # the weight of a neighbour from another cluster
+EXAGGERATION = (5.0, 1.3)  # attraction over repulsion, at the first step and at the last
+GRAVITY = 0.001  # keeps islands near, and the map wider than tall
 
 Plane = NDArray[np.complex64]
 
@@ -31,20 +35,23 @@ def map_layout(points: NDArray[np.float32], labels: ArrayLike, seed: int) -> NDA
     clusters = np.unique(np.asarray(labels)[order], return_inverse=True)[1]
     places = _settle(_start(points, clusters, random), _neighbours(points), clusters)
     layout = np.empty((count, 2), np.float32)
-    layout[order] = _upright(places)
+    layout[order] = _upright(_uncover(places, random))
     return layout
 
 
 def _neighbours(points: NDArray[np.float32]) -> NDArray[np.intp]:
-    """Near rows, k x n: the nearest in each of k slices, which costs far less than sorting."""
+    """Near rows, k x n, nearest first: the best of each slice, which is cheaper than sorting."""
     candidates = np.arange(min(len(points), CANDIDATES))
-    slices = np.array_split(candidates, min(NEIGHBOURS, len(points) // 2))
+    slices = np.array_split(candidates, min(2 * NEIGHBOURS, len(points)))
     nearest = np.empty((len(slices), len(points)), np.intp)
-    for row, members in zip(nearest, slices, strict=True):
+    closeness = np.empty(nearest.shape, np.float32)
+    for place, members in enumerate(slices):
         similarities = points @ points[members].T
         similarities[members, members - members[0]] = -np.inf
-        row[:] = members[similarities.argmax(axis=1)]
-    return nearest
+        best = similarities.argmax(axis=1)
+        nearest[place], closeness[place] = members[best], similarities[np.arange(len(best)), best]
+    kept = min(NEIGHBOURS, math.isqrt(len(points)))
+    return np.take_along_axis(nearest, np.argsort(-closeness, axis=0, kind="stable")[:kept], 0)
 
 
 def _start(
@@ -58,22 +65,27 @@ def _start(
     axes = np.linalg.svd(centres[: 4 * MESH], full_matrices=False)[2]
     plane = centres @ axes[0] + 1j * (centres @ axes[1] if len(axes) > 1 else 0)
     plane /= max(plane.std(), 1e-3)
-    noise = random.normal(size=len(points)) + 1j * random.normal(size=len(points))
-    return (2 * plane[clusters] + 0.1 * noise).astype(np.complex64)
+    return (2 * plane[clusters] + 0.1 * _noise(len(points), random)).astype(np.complex64)
+
+
+def _noise(count: int, random: np.random.Generator) -> Plane:
+    return random.standard_normal(2 * count, np.float32).view(np.complex64)
 
 
 def _settle(places: Plane, neighbours: NDArray[np.intp], clusters: NDArray[np.intp]) -> Plane:
-    count, targets = len(places), neighbours.ravel()
-    degrees = len(neighbours) + np.bincount(targets, minlength=count).astype(np.float32)
-    sizes = np.bincount(clusters)
+    count, targets, sizes = len(places), neighbours.ravel(), np.bincount(clusters)
+    ranks = np.arange(len(neighbours))[:, None]
+    weights = np.where(clusters[neighbours] == clusters, 1, STRANGER) / (2 + ranks)
+    degrees = weights.sum(axis=0) + np.bincount(targets, weights.ravel(), count)
+    weights, degrees, sizes = (each.astype(np.float32) for each in (weights, degrees, sizes))
     velocity = np.zeros_like(places)
-    for step in range(STEPS):
-        pulls = _spring(places[neighbours] - places)
+    for exaggeration in np.geomspace(*EXAGGERATION, STEPS).tolist():
+        pulls = _spring(places[neighbours] - places) * weights
         attraction = (pulls.sum(axis=0) - _sums(targets, pulls.ravel(), count)) / degrees
-        centres = _sums(clusters, places, len(sizes)) / sizes.astype(np.float32)
+        centres = _sums(clusters, places, len(sizes)) / sizes
         attraction += COHESION * _spring(centres[clusters] - places)
-        exaggeration = EXAGGERATION * (2 if step < STEPS // 4 else 1)
-        velocity = 0.8 * velocity + attraction + _repulsion(places) / exaggeration
+        gravity = GRAVITY * places.real + 3j * GRAVITY * places.imag
+        velocity = 0.8 * velocity + attraction + _repulsion(places) / exaggeration - gravity
         places = places + velocity
     return places
 
@@ -112,6 +124,19 @@ def _kernels(cell: float) -> tuple[NDArray[np.float32], Plane]:
     closeness = 1 / (1 + np.abs(offsets) ** 2)
     push = np.fft.fft2(offsets * closeness**2)
     return np.fft.fft2(closeness).real.astype(np.float32), push.astype(np.complex64)
+
+
+def _uncover(places: Plane, random: np.random.Generator) -> Plane:
+    """Nudge documents that lie under another's dot, so that a crowd looks as large as it is."""
+    dot = float(places.std()) / min(25 + math.sqrt(len(places)) / 2, 65) or 1.0
+    places = places / dot
+    for _ in range(NUDGES):
+        shifted = places + _noise(1, random)  # or the dots would line up on the cells
+        cells = np.floor(shifted.real).astype(np.int64) * 2**20 + np.floor(shifted.imag).astype(int)
+        covered = np.ones(len(places), bool)
+        covered[np.unique(cells, return_index=True)[1]] = False
+        places[covered] += 0.5 * _noise(int(covered.sum()), random)
+    return places
 
 
 def _upright(places: Plane) -> NDArray[np.float32]:

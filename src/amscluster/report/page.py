@@ -56,6 +56,19 @@ def number(value: float | None, digits: int | None = None) -> str:
     return f"{value:,.{digits}f}"
 
 
+def percent(share: float) -> str:
+    """A whole percentage that shows neither a few as none nor most as all."""
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def clip(text: object, length: int = 60) -> str:
+    """A user's text, shortened so that no input can swell the page."""
+    text = str(text)
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def _png(path: Path) -> Markup:
     return Markup(f"data:image/png;base64,{b64encode(Path(path).read_bytes()).decode()}")
 
@@ -79,6 +92,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(t=both, colour=colour, inline=_inline, version=__version__)
-    environment.filters.update(number=number, png=_png, sha256=_sha256, web_url=web_url)
+    environment.filters.update(
+        clip=clip, number=number, percent=percent, png=_png, sha256=_sha256, web_url=web_url
+    )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment

@@ -40,6 +40,9 @@ class ScoreGrid:
         self.measures = ("nmi", "ari") if self.labelled else ("ss", "silhouette")
         self.repeated = any(row.get(f"{self.measures[0]}_std") is not None for row in rows)
 
+    def selectors_that(self, read_labels: bool) -> list[str]:
+        return [each for each in self.selectors if self.reads_labels[each] == read_labels]
+
     def row(self, selector: str, size: int, method: str) -> Row | None:
         return self._rows.get((selector, size, method))
 

@@ -87,7 +87,7 @@ def selector_figure(scores: list[Row], path: Path) -> None:
                     ha="right",
                     va="center",
                 )
-        free = sum(not reads for reads in grid.reads_labels.values())
+        free = len(grid.selectors_that(read_labels=False))
         axes.axhspan(free - 0.5, len(places) - 0.5, color=CAUTION_WASH, linewidth=0, zorder=0)
         axes.axvline(score(grid.delivered, measure).value, **_DELIVERED)
         low, high = _range(grid, [size], measure)
