@@ -1,0 +1,27 @@
+"""What readers hand on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from amscluster.corpus.schema import CORPUS_SCHEMA
+
+
+@dataclass(frozen=True)
+class Batch:
+    documents: pa.Table  # CORPUS_SCHEMA
+    columns: pa.Table  # the input's own columns for the same rows, less the text and the id
+    extra: tuple[str, ...] = ()  # those of them that are not among the documents' columns too
+
+
+def corpus_table(columns: Mapping[str, pa.Array]) -> pa.Table:
+    """A table of CORPUS_SCHEMA, null in the columns that are not given."""
+    size = len(columns["text"])
+    arrays = [
+        columns[field.name].cast(field.type)
+        if field.name in columns
+        else pa.nulls(size, field.type)
+        for field in CORPUS_SCHEMA
+    ]
+    return pa.Table.from_arrays(arrays, schema=CORPUS_SCHEMA)

@@ -1,0 +1,90 @@
+"""Documents from the rows of one or more tables."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from amscluster.corpus import limits
+from amscluster.corpus.arrays import as_text, blank_to_null, is_bytes, scalar, strings
+from amscluster.corpus.batch import Batch, corpus_table
+from amscluster.corpus.date_column import DateColumn
+from amscluster.corpus.grid import stream_grid
+from amscluster.corpus.options import ReadOptions
+from amscluster.corpus.roles import assign_roles, named_columns
+from amscluster.corpus.rows import Grid
+from amscluster.errors import InputError
+
+
+def read_table(path: Path, options: ReadOptions, name: str | None = None) -> Iterator[Batch]:
+    """One file's batches; `name` is its relative path if it is one of a folder's."""
+    roles: dict[str, str] = {}
+    count = 0
+    for whole in stream_grid(path, options.encoding, named_columns(options).values()):
+        if not roles and len(whole.table):
+            roles = assign_roles(whole, options, path)
+            days = DateColumn(f"{path}, column {roles.get('date')!r}")
+        for grid in _cut(whole):
+            table = grid.table
+            columns = {"text": _texts(grid, roles["text"], options.encoding, path)}
+            if "id" in roles:
+                columns["id"] = _ids(grid, roles["id"], path)
+            else:
+                columns["id"] = _numbered(count, len(table), name)
+            for role in roles.keys() & {"label", "title", "url"}:
+                columns[role] = blank_to_null(as_text(table[roles[role]]))
+            if "date" in roles:
+                columns["date"] = days.read(table[roles["date"]])
+            # A title that serves as the text is still worth showing.
+            left_out = {roles["text"], roles.get("id")} - {roles.get("title")}
+            own = table.select([each for each in table.column_names if each not in left_out])
+            if name and "/" in name and "label" not in roles:
+                columns["label"] = pa.repeat(scalar(name.partition("/")[0]), len(table))
+            extra = tuple(each for each in own.column_names if each not in roles.values())
+            count += len(table)
+            yield Batch(corpus_table(columns), own, extra)
+
+
+def _cut(grid: Grid) -> Iterator[Grid]:
+    size = len(grid.table)
+    pieces = max(-(-size // limits.BATCH_ROWS), round(grid.table.nbytes / limits.BATCH_BYTES), 1)
+    step = max(-(-size // pieces), 1)
+    for start in range(0, size, step):
+        yield Grid(grid.table.slice(start, step), grid.row_numbers[start : start + step])
+
+
+def _texts(grid: Grid, name: str, encoding: str | None, path: Path) -> pa.Array:
+    column = grid.table[name]
+    if is_bytes(column.type):
+        from amscluster.corpus.decode import decode
+
+        texts = strings([decode(data or b"", encoding) for data in column.to_pylist()])
+    elif pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
+        paragraphs = column.cast(pa.large_list(pa.large_string()))
+        texts = as_text(pc.binary_join(paragraphs, scalar("\n")))
+    else:
+        texts = as_text(column)
+    if texts.null_count:
+        texts = pc.coalesce(texts, scalar(""))
+    sizes = np.from_dlpack(pc.binary_length(texts))
+    limits.check_document(sizes.max(), f"{path}, row {grid.row_numbers[sizes.argmax()]},")
+    return texts
+
+
+def _ids(grid: Grid, name: str, path: Path) -> pa.Array:
+    ids = as_text(grid.table[name])
+    present = blank_to_null(ids)
+    if present.null_count:
+        row = grid.row_numbers[present.to_pylist().index(None)]
+        raise InputError(
+            f"{path}, row {row}, has no id in the column {name!r}. Give it one, or name another "
+            "column with --id-column."
+        )
+    return ids
+
+
+def _numbered(before: int, count: int, name: str | None) -> pa.Array:
+    numbers = pa.arange(before + 1, before + count + 1).cast(pa.large_string())
+    return pc.binary_join_element_wise(scalar(name), numbers, scalar(":")) if name else numbers

@@ -1,0 +1,47 @@
+"""Any file of rows and columns."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from amscluster.corpus.files import check_exists, file_format
+from amscluster.corpus.rows import Grid, join
+from amscluster.errors import InputError
+
+__all__ = ["Grid", "read_grid", "stream_grid"]
+
+
+def read_grid(path: Path | str, encoding: str | None = None) -> Grid:
+    """A whole table. Delimited text comes as strings, untouched."""
+    path = Path(path)
+    check_exists(path)
+    grids = [grid for grid in stream_grid(path, encoding, documents=False) if len(grid.table)]
+    if not grids:
+        raise InputError(f"{path} has no rows of data.")
+    return join(grids)
+
+
+def stream_grid(
+    path: Path, encoding: str | None, wanted: Collection[str] = (), *, documents: bool = True
+) -> Iterator[Grid]:
+    """Stretches of a table, all with one schema. Each format's libraries load when needed."""
+    form = file_format(path)
+    if form == "parquet":
+        from amscluster.corpus.parquet import read_parquet
+
+        return read_parquet(path)
+    if form == "workbook":
+        from amscluster.corpus.workbook import read_workbook
+
+        return read_workbook(path, wanted)
+    if form == "json":
+        from amscluster.corpus.json_lines import read_json
+
+        return read_json(path, encoding)
+    from amscluster.corpus.delimited import read_delimited
+    from amscluster.corpus.lines import read_lines
+    from amscluster.corpus.stream import line_blocks
+
+    blocks = line_blocks(path, encoding)
+    if documents and form not in ("csv", "tsv"):
+        return read_lines(blocks, path, wanted)
+    return read_delimited(blocks, path, "," if form == "csv" else "\t", wanted)

@@ -1,0 +1,127 @@
+"""Finding where a table starts among title rows, and naming its columns."""
+
+import logging
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from amscluster.corpus.names import ROLE_OF, is_prose, plain
+
+Row = Sequence[str]
+SAMPLE_ROWS = 200
+_HEADER_WITHIN = 30
+_NUMBER = re.compile(r"[-+−(]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%)-]?")
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]  # "" for a column without one; all "" when the table has no header
+    start: int  # the index of the first row of data
+    known: int  # how many of the names are usual ones
+    skipped: int  # rows with something in them above the header
+
+    def report(self, path: object) -> None:
+        if self.skipped:
+            logging.getLogger("amscluster").warning(
+                "%s: skipped %d row(s) above the table.", path, self.skipped
+            )
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell and not cell.isspace())
+
+
+def find_header(rows: Sequence[Row], wanted: Collection[str] = ()) -> Header:
+    """Read a table's first rows; `wanted` holds the names that the user gave."""
+    known_names = ROLE_OF.keys() | {plain(name) for name in wanted}
+    counts = [filled(row) for row in rows]
+    used = sorted(count for count in counts if count)
+    if not used:
+        return Header([], len(rows), 0, 0)
+    usual = used[len(used) // 2]
+    known = [
+        len({plain(cell) for cell in row if len(cell) < 100} & known_names)
+        for row in rows[:_HEADER_WITHIN]
+    ]
+    at = known.index(max(known))
+    # One usual name may be a mere value, unless all above it looks like a preamble.
+    is_header = known[at] > 1 or (known[at] == 1 and _follows_preamble(rows, counts, at))
+    if not is_header:
+        at, is_header = _first_table_row(rows, counts, usual)
+    width = max(len(row) for row in rows[at:])
+    names = [cell.strip() for cell in rows[at]] if is_header else [""] * width
+    found = known[at] if is_header and at < len(known) else 0
+    return Header(names, at + is_header, found, sum(map(bool, counts[:at])))
+
+
+def _follows_preamble(rows: Sequence[Row], counts: list[int], at: int) -> bool:
+    if any(_NUMBER.fullmatch(cell.strip()) for cell in rows[at]) and at:
+        return False
+    if counts[at] < max(counts) / 2:
+        return False
+    return at == 0 or counts[at - 1] == 0 or max(counts[:at]) < counts[at]
+
+
+def _first_table_row(rows: Sequence[Row], counts: list[int], usual: int) -> tuple[int, bool]:
+    """The header's index and True, or else the index of the first data and False."""
+    enough = max(min(2, usual), usual // 2 + 1)
+    wide = [at for at, count in enumerate(counts) if count >= enough]
+    for at in wide[:10]:
+        # Export details can be as wide as a narrow table, but a gap parts them from it.
+        if at and usual > 1 and not counts[at - 1] and all(map(_is_name, rows[at])):
+            below = rows[at + 1 : at + 2]
+            if below and not all(map(_is_name, below[0])) and any(map(_is_name, rows[at])):
+                return at, True
+    at = wide[0]
+    if _are_names(rows[at], rows[at + 1 :]):
+        # Group names above the header fill fewer cells than it does.
+        below = rows[at + 1 : at + 2]
+        fuller = bool(below) and counts[at + 1] > counts[at] + 1 and all(map(_is_name, below[0]))
+        return at + fuller, True
+    # Rows of data with gaps in them are no titles.
+    while at and counts[at - 1] and _is_gappy_data(rows[at - 1], rows[at]):
+        at -= 1
+    return at, False
+
+
+def _is_gappy_data(row: Row, below: Row) -> bool:
+    first = next(cell.strip() for cell in row if cell.strip())
+    return len(row) == len(below) and (bool(_NUMBER.fullmatch(first)) or not row[0].strip())
+
+
+def _is_name(cell: str) -> bool:
+    return not is_prose(cell) and not _NUMBER.fullmatch(cell.strip())
+
+
+def _are_names(row: Row, below: Sequence[Row]) -> bool:
+    numbers = [cell.strip() for cell in row if _NUMBER.fullmatch(cell.strip())]
+    if numbers:
+        return _counts_up(numbers) and not any(_counts_up(r[-len(numbers) :]) for r in below[:5])
+    if below and all(any(_NUMBER.fullmatch(cell.strip()) for cell in r) for r in below[:3]):
+        return True
+    # A name is not prose, and does not come again among its column's values.
+    return all(map(_is_name, row)) and not any(
+        name.strip() and name == cell for r in below for name, cell in zip(row, r, strict=False)
+    )
+
+
+def _counts_up(cells: Row) -> bool:
+    """Years, or pandas's default names 0, 1, 2."""
+    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 6 for cell in cells):
+        return False
+    first = int(cells[0])
+    in_order = [int(cell) for cell in cells] == list(range(first, first + len(cells)))
+    return in_order and (1900 < first < 2100 or (first == 0 and len(cells) > 2))
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Blank names become column1, column2 by position; repeats get .1, .2."""
+    result: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for position, name in enumerate(names, 1):
+        stem = name = name or f"column{position}"
+        while name in result:
+            repeats[stem] = repeats.get(stem, 0) + 1
+            name = f"{stem}.{repeats[stem]}"
+        result[name] = None
+    return list(result)

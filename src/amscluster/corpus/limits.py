@@ -1,0 +1,52 @@
+"""How much is read at a time, and the sizes past which input is refused."""
+
+from amscluster.errors import InputError
+
+BATCH_ROWS = 2_000
+BATCH_BYTES = 8_000_000
+
+MAX_DOCUMENT_BYTES = 16_000_000  # a file in a folder, a page, a line or a row
+MAX_ROWS = 1_000_000_000
+MAX_COLUMNS = 20_000
+# Workbooks and JSON arrays cannot be streamed.
+MAX_LOADED_BYTES = 1_000_000_000
+MAX_SHEET_CELLS = 30_000_000
+# Text packs 3 to 10 times; small files may pack as well as they like.
+MAX_PACKING = 200
+FREELY_UNPACKED_BYTES = 64_000_000
+
+
+def check_document(size: int, place: object) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise InputError(
+            f"{place} is larger than {MAX_DOCUMENT_BYTES // 10**6} MB, the limit for one "
+            "document. Split it or leave it out."
+        )
+
+
+def check_rows(count: int, path: object) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"{path} has more than {MAX_ROWS:,} rows, the limit. Split it.")
+
+
+def check_columns(count: int, path: object) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(
+            f"{path} has more than {MAX_COLUMNS:,} columns, the limit. Keep those that you need."
+        )
+
+
+def check_packing(packed: int, unpacked: int, path: object) -> None:
+    if unpacked > max(FREELY_UNPACKED_BYTES, MAX_PACKING * packed):
+        raise InputError(
+            f"{path} unpacks to more than {MAX_PACKING} times its size, the limit. "
+            "If that is meant, store it uncompressed."
+        )
+
+
+def check_loaded(size: int, path: object, remedy: str) -> None:
+    if size > MAX_LOADED_BYTES:
+        raise InputError(
+            f"{path} holds more than {MAX_LOADED_BYTES // 10**9} GB, the limit for a format "
+            f"that is loaded whole. Save it as {remedy}."
+        )

@@ -1,0 +1,122 @@
+"""Users' files and folders, read as a corpus."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from amscluster.corpus import limits
+from amscluster.corpus.batch import Batch
+from amscluster.corpus.files import DOCUMENT_FORMATS, check_exists, file_format, survey
+from amscluster.corpus.from_tables import read_table
+from amscluster.corpus.ids import SeenIds, check_unique_ids
+from amscluster.corpus.options import ReadOptions
+from amscluster.corpus.roles import named_columns
+from amscluster.errors import InputError
+
+__all__ = ["Batch", "check_unique_ids", "count_hint", "read_batches", "read_corpus"]
+_DEFAULTS = ReadOptions()
+
+
+def read_corpus(path: Path | str, **options: str | None) -> pa.Table:
+    """Read a file or a folder into the columns id, text, label, title, url and date.
+
+    The options are text_column, id_column, label_column, title_column, date_column and encoding.
+    """
+    return pa.concat_tables(batch.documents for batch in read_batches(path, ReadOptions(**options)))
+
+
+def read_batches(
+    path: Path | str, options: ReadOptions = _DEFAULTS, *, shard: int = 0, shards: int = 1
+) -> Iterator[Batch]:
+    """Stream documents in input order.
+
+    Shards are contiguous ranges of a folder's sorted files; a single file is all in shard 0.
+    """
+    path = Path(path).expanduser()
+    check_exists(path)
+    if path.is_dir():
+        batches = _read_folder(path, options, shard, shards)
+    elif shard:
+        return
+    elif file_format(path) in ("html", "warc"):
+        batches = _read_documents(path.parent, [path.name], slice(None), options)
+    else:
+        batches = read_table(path, options)
+    ids = SeenIds(path)
+    count = 0
+    for batch in batches:
+        count += len(batch.documents)
+        limits.check_rows(count, path)
+        ids.add(batch.documents["id"])
+        yield batch
+    ids.check()
+    if not count and (shards == 1 or not path.is_dir()):
+        raise InputError(f"{path} is empty: it has no documents.")
+
+
+def count_hint(path: Path | str) -> int | None:
+    """The number of documents, where that is cheap to know."""
+    path = Path(path).expanduser()
+    if path.is_dir():
+        names = survey(path)[0]
+        return len(names) if {*map(file_format, names)} <= {"text", "html", None} else None
+    if file_format(path) == "parquet" and path.exists():
+        from amscluster.corpus.parquet import open_parquet
+
+        with open_parquet(path) as file:
+            return int(file.metadata.num_rows)
+    return None
+
+
+def _read_folder(folder: Path, options: ReadOptions, shard: int, shards: int) -> Iterator[Batch]:
+    names, others = survey(folder)
+    passed = ", ".join(others[:10]) + (f" and {len(others) - 10} more" if others[10:] else "")
+    if not names:
+        raise InputError(
+            f"{folder} has no documents: no .txt, .html or WARC files, and no tables."
+            + (f" These cannot be read: {passed}." if others else "")
+        )
+    if others and shard == 0:
+        logging.getLogger("amscluster").warning("%s: did not read %s.", folder, passed)
+    share = slice(-(-len(names) * shard // shards), -(-len(names) * (shard + 1) // shards))
+    if file_format(names[0]) in (*DOCUMENT_FORMATS, None):
+        return _read_documents(folder, names, share, options)
+    return _read_tables(folder, names, share, options)
+
+
+def _read_documents(
+    folder: Path, names: list[str], share: slice, options: ReadOptions
+) -> Iterator[Batch]:
+    from amscluster.corpus.from_files import own_columns, read_files
+
+    for role, name in named_columns(options).items():
+        if name != role:
+            raise InputError(f"{folder} holds documents, not a table. Leave out --{role}-column.")
+    return read_files(folder, names[share], own_columns(names), options.encoding)
+
+
+def _read_tables(
+    folder: Path, names: list[str], share: slice, options: ReadOptions
+) -> Iterator[Batch]:
+    """Every table must have the first one's columns, in any order."""
+    schema = None
+    for name in names:
+        if first := next(read_table(folder / name, options, name), None):
+            schema, model = first.columns.schema, name
+            break
+    for name in names[share] if schema is not None else ():
+        for batch in read_table(folder / name, options, name):
+            columns = batch.columns
+            try:
+                if sorted(columns.column_names) != sorted(schema.names):
+                    raise ValueError
+                if schema.names:
+                    columns = columns.select(schema.names).cast(schema)
+            except (ValueError, pa.ArrowException):
+                raise InputError(
+                    f"{folder / name} has other columns than {model}. Give the folder's tables "
+                    "the same columns, or read one file."
+                ) from None
+            yield Batch(batch.documents, columns, first.extra)
