@@ -14,19 +14,19 @@ _PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets
 
 
 class CrawlConfig(Closed):
-    per_category: int = Field(300, ge=1)
-    min_per_category: int | None = Field(None, ge=1)
-    min_characters: int = Field(50, ge=1)
-    delay: float = Field(1.0, ge=0)
-    concurrency: int = Field(4, ge=1, le=64)
-    timeout: float = Field(20.0, gt=0)
-    retries: int = Field(3, ge=0, le=10)
-    max_retry_after: float = Field(60.0, ge=0)
-    max_page_mb: float = Field(10.0, ge=0.001)
-    max_listing_pages: int = Field(1000, ge=1)
-    max_hours: float = Field(12.0, gt=0)
-    contact: str | None = Field(None, pattern=r"^[ -~]*$")
-    sites: dict[str, Site] = {}
+    per_category: int = Field(default=300, ge=1)
+    min_per_category: int | None = Field(default=None, ge=1)
+    min_characters: int = Field(default=50, ge=1)
+    delay: float = Field(default=1.0, ge=0)
+    concurrency: int = Field(default=4, ge=1, le=64)
+    timeout: float = Field(default=20.0, gt=0)
+    retries: int = Field(default=3, ge=0, le=10)
+    max_retry_after: float = Field(default=60.0, ge=0)
+    max_page_mb: float = Field(default=10.0, ge=0.001)
+    max_listing_pages: int = Field(default=1000, ge=1)
+    max_hours: float = Field(default=12.0, gt=0)
+    contact: str | None = Field(default=None, pattern=r"^[ -~]*$")
+    sites: dict[str, Site] = Field(default_factory=dict)
 
     @field_validator("min_per_category", "contact", mode="before")
     @classmethod
@@ -80,7 +80,10 @@ class CrawlConfig(Closed):
         site = self.site(name)
         return self._shared_params(name, site) | {
             **site.model_dump(include={"body", "title", "date", "remove"}),
-            "categories": site.category_of,
+            "categories": {
+                name: [listing.key for listing in listings]
+                for name, listings in site.listings.items()
+            },
             "min_characters": self.min_characters,
         }
 

@@ -70,9 +70,9 @@ class ListingRules(Closed):
     label_from: str | None = None
     variable: str | None = None
     next: str | None = None
-    start: int = Field(1, ge=0)
-    step: int = Field(1, ge=1)
-    max_pages: int | None = Field(None, ge=1)
+    start: int = Field(default=1, ge=0)
+    step: int = Field(default=1, ge=1)
+    max_pages: int | None = Field(default=None, ge=1)
 
 
 class Listing(ListingRules):

@@ -1,0 +1,91 @@
+"""The spider that tries each of a site's listings, and an article or two of each."""
+
+from collections.abc import Callable
+from contextlib import aclosing
+
+from amscluster.corpus.decode import decode
+from amscluster.errors import InputError
+from amscluster_crawler.candidate import examine, read_article
+from amscluster_crawler.config import CrawlConfig
+from amscluster_crawler.fetch import FetchError
+from amscluster_crawler.ledger import address_key
+from amscluster_crawler.reasons import Reason, advice
+from amscluster_crawler.site import Listing
+from amscluster_crawler.spider import SiteSpider
+from amscluster_crawler.walk import SharedPages, Walk
+
+_WANTED = 2  # usable articles of a listing
+_MAX_TRIED = 5  # a gallery or two at its top is no fault
+
+
+class CheckSpider(SiteSpider):
+    name = "check"
+
+    def __init__(self, site: str, config: CrawlConfig, show: Callable[[str], None]) -> None:
+        super().__init__(site, config)
+        self.show = show
+        self.shared_pages: SharedPages = {}
+        self.texts: set[int] = set()
+
+    async def work(self) -> None:
+        failed = []
+        for category, listings in self.site.listings.items():
+            self.show(category)
+            if not all([await self._check(listing) for listing in listings]):
+                failed.append(category)
+        if failed:
+            raise InputError(
+                f"{self.site_name} failed its check in {', '.join(failed)}. Mend the settings "
+                f"marked FAILED under crawl.sites.{self.site_name} in your config."
+            )
+
+    async def _check(self, listing: Listing) -> bool:
+        self.show(f"  {listing.url}" + (f" [{listing.label}]" if listing.label else ""))
+        seen: set[int] = set()
+
+        def is_new(link: str) -> bool:
+            count = len(seen)
+            seen.add(address_key(link))
+            return len(seen) > count
+
+        walk = Walk(self, listing, is_new, self.shared_pages)
+        unmatched: list[set[str]] = []  # for each usable article
+        async with aclosing(walk.links()) as links:
+            async for link in links:
+                if (names := await self._try_article(link, listing)) is not None:
+                    unmatched.append(names)
+                if len(unmatched) == _WANTED or walk.links_found == _MAX_TRIED:
+                    break
+        if not walk.links_found:
+            faults = [f"no article links: {walk.ending}"]
+        elif not unmatched:
+            faults = [f"none of {walk.links_found} articles is usable"]
+        else:
+            faults = [
+                f"the {name} selector ({getattr(self.site, name)}) finds no {name}"
+                for name in sorted(set.intersection(*unmatched))
+            ]
+        for fault in faults:
+            self.show(f"    FAILED: {fault}")
+        return not faults
+
+    async def _try_article(self, link: str, listing: Listing) -> set[str] | None:
+        """Show what comes of an article; if it is usable, return the selectors that failed."""
+        self.show(f"    {link}")
+        try:
+            page, _ = await self.fetch_article(link, listing.key, 0)
+        except FetchError as error:
+            self.show(f"      dropped: {advice(error.reason, self.site_name)} ({error})")
+            return None
+        found = examine(page, self.site, self.config.min_characters)
+        flaw = found.flaw or (Reason.REPRINT if found.text_key in self.texts else None)
+        if flaw:
+            self.show(f"      dropped: {advice(Reason(flaw), self.site_name)}")
+            return None
+        self.texts.add(found.text_key)
+        text = " ".join(found.text.split())
+        self.show(f"      title: {found.title or '(none)'}")
+        self.show(f"      date:  {found.date or '(none)'}")
+        self.show(f"      body:  {len(found.text)} characters: {text[:40]} … {text[40:][-30:]}")
+        missed = read_article(decode(page.body), page.url, self.site).missed
+        return set(missed) | ({"date"} if self.site.date and not found.date else set())

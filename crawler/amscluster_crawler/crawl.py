@@ -1,0 +1,12 @@
+"""The crawl step."""
+
+from pathlib import Path
+
+from amscluster_crawler.config import CrawlConfig
+from amscluster_crawler.news_spider import NewsSpider
+from amscluster_crawler.spider import run_spider
+
+
+def crawl(name: str, config: CrawlConfig, pages: Path) -> None:
+    """Top `pages` up to the quota, or raise InputError. Call this once in a process."""
+    run_spider(NewsSpider, site=name, config=config, pages=pages)

@@ -1,0 +1,54 @@
+"""One download through Scrapy, ending in a page or in the reason why there is none."""
+
+from scrapy import Request
+from scrapy.core.engine import ExecutionEngine
+from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
+from scrapy.http import Response
+
+from amscluster_crawler.reasons import Reason
+
+
+class FetchError(IgnoreRequest):
+    def __init__(self, reason: Reason, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+
+
+async def fetch(engine: ExecutionEngine, url: str, *, is_article: bool = False) -> Response:
+    try:
+        response = await engine.download_async(Request(url, meta={"is_article": is_article}))
+    except Exception as error:
+        raise explain_error(error) from None
+    if failure := explain_status(response.status):
+        raise failure
+    return response
+
+
+def explain_status(status: int) -> FetchError | None:
+    if status == 200:
+        return None
+    if status in (404, 410):
+        reason = Reason.NOT_FOUND
+    elif status in (401, 403, 429, 451):
+        reason = Reason.BLOCKED
+    else:
+        reason = Reason.BAD_REDIRECT if 300 <= status < 400 else Reason.HTTP_ERROR
+    return FetchError(reason, f"HTTP {status}")
+
+
+def explain_error(error: Exception) -> FetchError:
+    if isinstance(error, FetchError):
+        return FetchError(error.reason, str(error))
+    # Scrapy tells these apart only in its messages.
+    message = str(error)
+    if isinstance(error, DownloadCancelledError) or "DOWNLOAD_MAXSIZE" in message:
+        return FetchError(Reason.TOO_LARGE, "too large")
+    if isinstance(error, IgnoreRequest) and "robots.txt" in message:
+        return FetchError(Reason.ROBOTS, "disallowed")
+    if isinstance(error, IgnoreRequest) and "redirections" in message:
+        return FetchError(Reason.BAD_REDIRECT, "too many redirects")
+    if isinstance(error, DownloadTimeoutError):
+        return FetchError(Reason.TIMEOUT, "timed out")
+    if "certificate" in message.lower() or "VerificationError" in message:
+        return FetchError(Reason.CERTIFICATE, "certificate refused")
+    return FetchError(Reason.UNREACHABLE, message[:200].rstrip(".") or type(error).__name__)

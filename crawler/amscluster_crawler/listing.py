@@ -1,0 +1,233 @@
+"""The links on one listing page: HTML, RSS or Atom, a sitemap, JSON, JSONP or an inline script."""
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+from urllib.parse import urldefrag, urljoin
+
+import chompjs
+import jmespath
+from cssselect import SelectorError
+from parsel import Selector
+from w3lib.url import safe_url_string
+
+from amscluster.corpus.decode import decode
+from amscluster.errors import InputError
+from amscluster_crawler.site import Listing, host_of
+
+_MAX_URL_LENGTH = 2000
+_XML_ROOT = re.compile(r"<(?:\w+:)?(rss|feed|RDF|urlset|sitemapindex|html)[\s>]")
+_NEXT_TEXT = re.compile(
+    r"\W*(下一?[页頁]|[后後]一?[页頁]|next( page)?|older( \w+)?)\W*|[>›»]", re.I
+)
+_FURNITURE_NAME = re.compile(
+    r"(?:^|\s)(?:side|hot|rank|recommend|related|popular|trending|foot|nav)|right[-_]?(?:bar|col)",
+    re.I,
+)
+_QUOTED_PATH = re.compile(r"""["']((?:https?:|\\?/)[^"'\s<>]+)["']""")
+
+
+class ListingError(Exception):
+    """The page is not what the listing's settings describe; the message names the setting."""
+
+
+class Row(NamedTuple):
+    url: str
+    labels: tuple[str, ...] = ()
+    aside: bool = False  # in what looks like a sidebar, where other categories' news is shown
+
+
+@dataclass
+class ListingPage:
+    rows: list[Row]
+    next_urls: list[str] = field(default_factory=list)
+    is_sitemap: bool = False
+
+
+def read_listing(body: bytes, url: str, listing: Listing, max_bytes: int) -> ListingPage:
+    """Every http or https link that the page lists, made absolute."""
+    if body.startswith(b"\x1f\x8b"):
+        body = _gunzip(body, max_bytes)
+    try:
+        text = decode(body).strip()
+    except InputError as error:
+        raise ListingError(f"it is not text ({error})") from None
+    root = _XML_ROOT.search(text, 0, 2000) if text.startswith("<") else None
+    if listing.variable:
+        page = ListingPage(_data_rows(_script_value(text, listing.variable), listing))
+    elif root and root[1] != "html":
+        page = _read_xml(text[root.start() :], root[1])
+    elif re.match(r"[\[{]|(/\*.*?\*/\s*)?(var |let |const |try\s*\{)?[\w$.]+\s*[(=]", text[:200]):
+        page = ListingPage(_data_rows(re.sub(r"^try\s*\{", "", text), listing))
+    else:
+        html = Selector(text=text or "<html/>", type="html")
+        url = _absolute(url, html.css("base::attr(href)").get("")) or url
+        try:
+            page = ListingPage(_html_rows(html, listing), _next_links(html, listing))
+        except SelectorError as error:
+            raise ListingError(f"rows, link, label_from or next is not CSS ({error})") from None
+    template = listing.link_template or "{}"
+    links = (
+        (_absolute(url, template.replace("{}", row.url.strip())), row)
+        for row in page.rows
+        if row.url.strip()
+    )
+    page.rows = [row._replace(url=link) for link, row in links if link]
+    page.next_urls = [link for each in page.next_urls if (link := _absolute(url, each))]
+    return page
+
+
+def _absolute(base: str, link: str) -> str | None:
+    try:
+        url = safe_url_string(urldefrag(urljoin(base, link.strip())).url)
+    except ValueError:
+        return None
+    return url if host_of(url) and len(url) <= _MAX_URL_LENGTH else None
+
+
+def _gunzip(body: bytes, max_bytes: int) -> bytes:
+    try:
+        body = gzip.GzipFile(fileobj=io.BytesIO(body)).read(max_bytes + 1)
+    except (OSError, EOFError, zlib.error):
+        raise ListingError("it is a damaged gzip file") from None
+    if len(body) > max_bytes:
+        raise ListingError("unpacked, it is over crawl.max_page_mb")
+    return body
+
+
+def _labels(texts: Iterable[object]) -> tuple[str, ...]:
+    return tuple(str(text).strip().strip("[]【】［］()（）〔〕|").strip() for text in texts)
+
+
+def _html_rows(html: Selector, listing: Listing) -> list[Row]:
+    if not (listing.rows or listing.link):
+        return [*_unguided_rows(html), *_script_rows(html)]
+    if listing.label and not (listing.rows and listing.label_from):
+        raise ListingError("its label needs the settings rows and label_from")
+    elements = html.css(listing.rows) if listing.rows else [html]
+    if not elements:
+        raise ListingError(f"rows ({listing.rows}) matches nothing")
+    rows: list[Row] = []
+    for element in elements:
+        labels: tuple[str, ...] = ()
+        if listing.label and listing.label_from:
+            labels = _labels(element.css(listing.label_from).xpath("string()").getall())
+        links = element.css(listing.link or "a").xpath("descendant-or-self::a/@href").getall()
+        rows += [Row(link, labels) for link in links]
+    if not rows:
+        raise ListingError(f"link ({listing.link or 'a'}) matches no link")
+    return rows
+
+
+def _unguided_rows(html: Selector) -> Iterator[Row]:
+    for anchor in html.root.iter("a"):
+        around = [each for each in anchor.iterancestors() if each.tag not in ("html", "body")]
+        tags = {each.tag for each in around}
+        if tags & {"nav", "aside", "footer"}:
+            continue
+        names = " ".join(f"{each.get('class', '')} {each.get('id', '')}" for each in around)
+        in_masthead = "header" in tags and not tags & {"article", "li", "main"}
+        yield Row(anchor.get("href", ""), aside=in_masthead or bool(_FURNITURE_NAME.search(names)))
+
+
+def _script_rows(html: Selector) -> Iterator[Row]:
+    for script in html.css("script::text").getall():
+        for link in _QUOTED_PATH.findall(script):
+            yield Row(link.replace("\\/", "/").replace("\\u0026", "&"), aside=True)
+
+
+def _next_links(html: Selector, listing: Listing) -> list[str]:
+    if listing.next:
+        return html.css(listing.next).xpath("descendant-or-self::*/@href").getall()[:1]
+    links = html.css("a[rel~=next], link[rel~=next]").xpath("@href").getall()
+    anchors = [(each.text_content().strip(), each) for each in html.root.iter("a")]
+    # Words before arrows: » may well lead to the last page.
+    worded = sorted(
+        (len(text) == 1, text == "»", anchor.get("href", ""))
+        for text, anchor in anchors
+        if len(text) < 30 and _NEXT_TEXT.fullmatch(text)
+    )
+    links += [link for *_, link in worded]
+    links += html.css("a.next, .next > a").xpath("@href").getall()
+    return [link for link in links if not re.match(r"\s*(#|javascript:|$)", link, re.I)][:1]
+
+
+def _read_xml(text: str, root: str) -> ListingPage:
+    # A bare & in a link is a common slip, and the forgiving parser would cut the link there.
+    text = re.sub(
+        r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", lambda m: m[1] or "&amp;", text, flags=re.S
+    )
+    xml = Selector(text=text, type="xml")
+    xml.remove_namespaces()
+    if root == "sitemapindex":
+        # Newest first, where the index says which that is.
+        maps = sorted(xml.xpath("sitemap"), key=_last_modified, reverse=True)
+        return ListingPage([], [each.xpath("string(loc)").get("") for each in maps], True)
+    if root == "urlset":
+        return ListingPage([Row(link) for link in xml.xpath("url/loc/text()").getall()], [], True)
+    rows = []
+    for item in xml.xpath("//item | //entry"):
+        links = item.xpath("link/text() | link[not(@rel) or @rel='alternate']/@href").getall()
+        links += item.xpath("guid[not(@isPermaLink='false')]/text()").getall()
+        labels = _labels(item.xpath("category/text() | category/@term").getall())
+        rows.append(Row(next((link for link in links if link.strip()), ""), labels))
+    return ListingPage(rows, xml.xpath("(. | channel)/link[@rel='next']/@href").getall()[:1])
+
+
+def _last_modified(sitemap: Selector) -> str:
+    return sitemap.xpath("normalize-space(lastmod)").get("")
+
+
+def _script_value(text: str, variable: str) -> str:
+    # A script may declare the variable empty before it fills it.
+    assignment = re.search(rf"\b{re.escape(variable)}[\"']?\s*[=:]\s*(?=[\[{{](?!\s*[\]}}]))", text)
+    if assignment:
+        return text[assignment.end() :]
+    if re.search(rf"\b{re.escape(variable)}\b", text):
+        return "[]"
+    raise ListingError(f"variable ({variable}) is in none of its scripts")
+
+
+def _data_rows(text: str, listing: Listing) -> list[Row]:
+    try:
+        data: Any = chompjs.parse_js_object(text, loader_kwargs={"strict": False})
+    except (ValueError, RecursionError):
+        raise ListingError("it is not HTML, a feed, a sitemap or JSON") from None
+    if not listing.link:
+        items = _search(listing.rows, data, "rows")
+        if listing.label:
+            raise ListingError("its label needs the settings link and label_from")
+        return [Row(value) for value in _strings(items) if re.match(r"https?:|/", value)]
+    items = _search(listing.rows, data, "rows")
+    if not isinstance(items, list):
+        raise ListingError(f"rows ({listing.rows or 'not set'}) does not lead to a list")
+    rows = []
+    for item in items:
+        link = _search(listing.link, item, "link")
+        label = _search(listing.label_from, item, "label_from") if listing.label else []
+        if isinstance(link, str | int):
+            rows.append(Row(str(link), _labels(label if isinstance(label, list) else [label])))
+    if items and not rows:
+        raise ListingError(f"link ({listing.link}) is in none of its {len(items)} rows")
+    return rows
+
+
+def _search(path: str | None, data: Any, setting: str) -> Any:
+    try:
+        return jmespath.search(path, data) if path else data
+    except jmespath.exceptions.JMESPathError:
+        raise ListingError(f"it is JSON, but {setting} ({path}) is not a JMESPath") from None
+
+
+def _strings(data: Any) -> Iterator[str]:
+    stack = [data]
+    while stack:
+        value = stack.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list | dict):
+            stack += reversed(value.values() if isinstance(value, dict) else value)

@@ -1,0 +1,197 @@
+"""The politeness and safety that Scrapy leaves to its users."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
+from typing import Self, cast
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.robotstxt import RobotParser
+
+from amscluster_crawler.fetch import FetchError, explain_error, explain_status
+from amscluster_crawler.reasons import Reason
+from amscluster_crawler.sample.server import HOST as SAMPLE_HOST
+from amscluster_crawler.settings import BOT_NAME
+from amscluster_crawler.site import host_of
+from amscluster_crawler.spider import SiteSpider
+
+logger = logging.getLogger(__name__)
+
+MAX_REFUSALS = 20  # in a row, before a host is left alone
+MAX_OUTAGE_SECONDS = 180
+_MIN_OUTAGE_URLS = 5  # fewer are bad pages rather than a bad host
+_FIRST_BACKOFF_SECONDS = 0.5
+_NO_ANSWER = (Reason.TIMEOUT, Reason.CERTIFICATE, Reason.UNREACHABLE)
+
+
+@dataclass
+class Host:
+    """How a host has been treating us, and when it may next be asked."""
+
+    delay: float
+    slots: asyncio.Semaphore
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last_request: float = float("-inf")
+    paused_until: float = float("-inf")
+    failing_since: float = 0.0
+    failing_urls: set[str] = field(default_factory=set)
+
+
+class _Middleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self.spider = cast(SiteSpider, crawler.spider)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def refuse_if_abandoned(self, request: Request) -> None:
+        if failure := self.spider.abandoned.get(host_of(request.url)):
+            raise explain_error(failure)
+
+    def abandon(self, request: Request, failure: FetchError, when: str) -> None:
+        host = host_of(request.url)
+        if host not in self.spider.abandoned:
+            self.spider.abandoned[host] = FetchError(failure.reason, f"{failure} {when}")
+            logger.warning("Leaving %s alone: %s", host, self.spider.abandoned[host])
+
+
+class StayOnSite(_Middleware):
+    """Refuses all but http and https to the site's own hosts; each redirect passes here again."""
+
+    def process_request(self, request: Request) -> None:
+        host = host_of(request.url)
+        if host not in self.spider.site.own_hosts:
+            raise FetchError(Reason.OFFSITE, f"redirected to {host or request.url[:100]}")
+        if host == SAMPLE_HOST:
+            request.meta["proxy"] = self.spider.sample_proxy
+
+
+class HeedFailures(_Middleware):
+    """Abandons a host that keeps refusing us, or whose robots.txt is out of reach (RFC 9309).
+
+    Sits outside Scrapy's retries, so it sees only how each request ended.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.refusals: dict[str | None, int] = defaultdict(int)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        failure, host = explain_status(response.status), host_of(request.url)
+        if request.meta.get("is_robotstxt_request"):
+            if failure and _is_overloaded(response):
+                self.abandon(request, failure, "for robots.txt")
+            # An error page holds no rules, whatever its text.
+            return response.replace(body=b"") if failure else response
+        if failure and failure.reason is Reason.BLOCKED:
+            self.refusals[host] += 1
+            if self.refusals[host] >= MAX_REFUSALS:
+                self.abandon(request, failure, f"{MAX_REFUSALS} times in a row")
+        elif not failure and request.meta.get("is_article"):
+            self.refusals[host] = 0
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        failure = explain_error(exception)
+        if request.meta.get("is_robotstxt_request") and failure.reason in _NO_ANSWER:
+            self.abandon(request, failure, "for robots.txt")
+
+
+class Pace(_Middleware):
+    """Spaces requests by the delay, Crawl-delay, Retry-After and back-off.
+
+    Sits next to the downloader, so it sees every attempt, and nothing queues behind it.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.config = self.spider.config
+        self.hosts: dict[str | None, Host] = {}
+        crawler.signals.connect(self.adopt_crawl_delay, signals.robots_parsed)
+
+    def host(self, request: Request) -> Host:
+        name = host_of(request.url)
+        if name not in self.hosts:
+            delay = 0.0 if name == SAMPLE_HOST else self.config.delay
+            self.hosts[name] = Host(delay, asyncio.Semaphore(self.config.concurrency))
+        return self.hosts[name]
+
+    def adopt_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
+        host = self.host(request)
+        asked = robotparser.crawl_delay(BOT_NAME) or 0.0
+        if asked > host.delay:
+            host.delay = asked
+            self.spider.tell(f"{host_of(request.url)} asks for {asked:g} s between requests.")
+
+    async def process_request(self, request: Request) -> None:
+        host = self.host(request)
+        if (wait := request.meta.pop("retry_at", 0) - time.monotonic()) > 0:
+            await asyncio.sleep(wait)
+        await host.slots.acquire()
+        request.meta["holds_slot"] = True
+        async with host.turn:
+            while True:
+                self.refuse_if_abandoned(request)
+                wait = max(host.last_request + host.delay, host.paused_until) - time.monotonic()
+                if wait <= 0:
+                    break
+                await asyncio.sleep(min(wait, 1.0))
+            host.last_request = time.monotonic()
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        host = self.release(request)
+        failure = explain_status(response.status)
+        if not (failure and _is_overloaded(response)):
+            host.failing_urls.clear()
+            return response
+        wait = self.back_off(request, failure)
+        asked = retry_after(response.headers.get("Retry-After"))
+        if asked is not None or response.status in (429, 503):
+            pause = min(wait if asked is None else asked, self.config.max_retry_after)
+            host.paused_until = max(host.paused_until, time.monotonic() + pause)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if request.meta.get("holds_slot"):
+            self.release(request)
+            if (failure := explain_error(exception)).reason in _NO_ANSWER:
+                self.back_off(request, failure)
+
+    def release(self, request: Request) -> Host:
+        host = self.host(request)
+        if request.meta.pop("holds_slot", False):
+            host.slots.release()
+        return host
+
+    def back_off(self, request: Request, failure: FetchError) -> float:
+        """Note a failed attempt, and return the seconds until it may be retried."""
+        host, now = self.host(request), time.monotonic()
+        if not host.failing_urls:
+            host.failing_since = now
+        host.failing_urls.add(request.url)
+        lasting = now - host.failing_since > MAX_OUTAGE_SECONDS
+        if lasting and len(host.failing_urls) >= _MIN_OUTAGE_URLS:
+            self.abandon(request, failure, f"for {MAX_OUTAGE_SECONDS} s on end")
+        first = max(host.delay, _FIRST_BACKOFF_SECONDS)
+        wait = min(first * 2 ** request.meta.get("retry_times", 0), self.config.max_retry_after)
+        request.meta["retry_at"] = now + wait
+        return wait
+
+
+def _is_overloaded(response: Response) -> bool:
+    return response.status in (408, 429) or response.status >= 500
+
+
+def retry_after(header: bytes | None) -> float | None:
+    """The seconds that a Retry-After header asks for, given as a number or as a date."""
+    value = (header or b"").decode("ascii", "replace").strip()
+    if value.replace(".", "", 1).isdigit():
+        return float(value)
+    moment = parsedate_tz(value)
+    return max(0.0, mktime_tz(moment) - time.time()) if moment and moment[0] < 10_000 else None

@@ -1,0 +1,47 @@
+"""Why a page does not count, and what a user can do about it."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    # Of a stored page
+    EMPTY = "empty"
+    GALLERY = "gallery"
+    REPRINT = "reprint"
+    UNREADABLE = "unreadable"
+    EXCLUDED_URL = "excluded_url"
+    OVER_QUOTA = "over_quota"
+    # Of a request
+    NOT_FOUND = "not_found"
+    BLOCKED = "blocked"
+    ROBOTS = "robots"
+    OFFSITE = "offsite"
+    BAD_REDIRECT = "bad_redirect"
+    TOO_LARGE = "too_large"
+    HTTP_ERROR = "http_error"
+    TIMEOUT = "timeout"
+    CERTIFICATE = "certificate"
+    UNREACHABLE = "unreachable"
+
+
+_ADVICE = {
+    Reason.EMPTY: "pages have no text, or under crawl.min_characters; check {site}.body",
+    Reason.GALLERY: "pages are picture galleries; {site}.skip_urls saves fetching them",
+    Reason.REPRINT: "pages repeat another's text; check that {site}.body picks the article",
+    Reason.UNREADABLE: "pages are not readable HTML; check {site}.article_urls",
+    Reason.EXCLUDED_URL: "{site}.article_urls or skip_urls now excludes stored pages",
+    Reason.NOT_FOUND: "the site has no such page",
+    Reason.BLOCKED: "the site blocks us; try later, with a larger crawl.delay",
+    Reason.ROBOTS: "the site's robots.txt forbids it",
+    Reason.OFFSITE: "it leads to another host; add that to {site}.hosts if it is the site's",
+    Reason.BAD_REDIRECT: "redirects go round in a loop or lead to no article",
+    Reason.TOO_LARGE: "the response is over crawl.max_page_mb",
+    Reason.HTTP_ERROR: "the server is failing; try later",
+    Reason.TIMEOUT: "the server takes longer than crawl.timeout",
+    Reason.CERTIFICATE: "the site's certificate cannot be verified",
+    Reason.UNREACHABLE: "the host cannot be reached; check the address, the network and any proxy",
+}
+
+
+def advice(reason: Reason, site_name: str) -> str:
+    return _ADVICE[reason].format(site=f"crawl.sites.{site_name}")

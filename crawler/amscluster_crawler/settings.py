@@ -1,0 +1,34 @@
+"""Scrapy's settings. Those that users choose are set from the config, in spider.py."""
+
+BOT_NAME = "amscluster"
+SPIDER_MODULES = ["amscluster_crawler.news_spider"]
+
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = BOT_NAME
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_HANDLERS = dict.fromkeys(["data", "file", "ftp", "ftps", "s3"])
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+# Cookies would have Scrapy download the public suffix list from a host that is not the site's.
+COOKIES_ENABLED = False
+METAREFRESH_ENABLED = False
+REDIRECT_MAX_TIMES = 5
+RETRY_GIVE_UP_LOG_LEVEL = "INFO"
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+
+DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
+DOWNLOADER_MIDDLEWARES = {
+    # Scrapy's own check ignores ports, admits any subdomain, and can be waived by a request.
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "amscluster_crawler.middlewares.StayOnSite": 50,
+    "amscluster_crawler.middlewares.HeedFailures": 150,
+    "amscluster_crawler.middlewares.Pace": 950,
+}
+# Pace and the spider bound what is in flight, so Scrapy must not queue requests behind them.
+CONCURRENT_REQUESTS = 64
+CONCURRENT_REQUESTS_PER_DOMAIN = 64
+RESPONSE_MAX_ACTIVE_SIZE = 0
+
+LOG_LEVEL = "INFO"
+LOG_LEVELS = {"scrapy": "INFO"}
+LOGSTATS_INTERVAL = 0

@@ -1,0 +1,131 @@
+"""What crawling and checking a site share: a Scrapy run that cannot fail quietly."""
+
+import logging
+import re
+import sys
+from collections.abc import AsyncIterator
+from contextlib import nullcontext
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from scrapy.settings import Settings
+
+from amscluster import __version__
+from amscluster.errors import InputError
+from amscluster_crawler import settings as project_settings
+from amscluster_crawler.candidate import check_selectors
+from amscluster_crawler.config import CrawlConfig
+from amscluster_crawler.fetch import FetchError, fetch
+from amscluster_crawler.reasons import Reason
+from amscluster_crawler.sample import server
+from amscluster_crawler.store import Page
+
+# Scrapy has undone the encodings that these describe, and cookies are nobody's business.
+_UNSTORED_HEADERS = re.compile(
+    rb"content-(encoding|length|type)|transfer-encoding|set-cookie", re.I
+)
+_NO_ARTICLE_PATH = re.compile(r"/?|/index\.\w+|.*/(404|error|login|captcha)(\.\w+|/)?", re.I)
+
+
+class SiteSpider(Spider):
+    """Runs `work`, which awaits each download.
+
+    Scrapy's callbacks would overshoot a quota, and it swallows their exceptions.
+    """
+
+    def __init__(self, site: str, config: CrawlConfig) -> None:
+        super().__init__()
+        self.site_name, self.site, self.config = site, config.site(site), config
+        self.sample_proxy: str | None = None
+        self.abandoned: dict[str | None, FetchError] = {}
+        self.error: BaseException | None = None
+        self.finished = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        config = spider.config
+        contact = f"; {config.contact}" if config.contact else ""
+        chosen = {
+            "USER_AGENT": f"amscluster/{__version__} (research crawler{contact})",
+            "DOWNLOAD_TIMEOUT": config.timeout,
+            "DOWNLOAD_MAXSIZE": spider.max_bytes,
+            "RETRY_TIMES": config.retries,
+        }
+        crawler.settings.setdict(chosen, priority="spider")
+        return spider
+
+    @property
+    def max_bytes(self) -> int:
+        return int(self.config.max_page_mb * 1e6)
+
+    async def start(self) -> AsyncIterator[Any]:
+        is_sample = server.HOST in self.site.own_hosts
+        try:
+            check_selectors(self.site_name, self.site)
+            with server.serve() if is_sample else nullcontext() as self.sample_proxy:
+                await self.work()
+        except Exception as error:
+            self.error = error
+            while isinstance(self.error, ExceptionGroup):
+                self.error = self.error.exceptions[0]
+            trace = None if isinstance(self.error, InputError) else self.error
+            self.logger.error("%s", self.error, exc_info=trace)
+            raise CloseSpider("failed", error=True) from None
+        self.finished = True
+        return
+        yield  # makes this the generator that Scrapy expects
+
+    async def work(self) -> None:
+        raise NotImplementedError
+
+    async def fetch(self, url: str, *, is_article: bool = False) -> Response:
+        assert self.crawler.engine
+        return await fetch(self.crawler.engine, url, is_article=is_article)
+
+    async def fetch_article(self, link: str, listing: str, rank: int) -> tuple[Page, bytes]:
+        """The page, and the other header lines to store with it."""
+        response = await self.fetch(link, is_article=True)
+        url, path = response.url, urlsplit(response.url).path
+        # Sites send the readers of a withdrawn article to the front page or an error page.
+        moved = path != urlsplit(link).path and not self.site.is_article(url)
+        if moved and (self.site.is_skipped(url) or _NO_ARTICLE_PATH.fullmatch(path)):
+            raise FetchError(Reason.BAD_REDIRECT, f"redirected to {url}")
+        kind = (response.headers.get("Content-Type") or b"").decode("ascii", "ignore")
+        headers = b"".join(
+            b"%s: %s\r\n" % (name, b" ".join(value.split()))
+            for name in response.headers
+            if not _UNSTORED_HEADERS.fullmatch(name)
+            for value in response.headers.getlist(name)
+        )
+        return Page(link, url, listing, rank, " ".join(kind.split()), response.body), headers
+
+    def tell(self, message: str) -> None:
+        """Say what a waiting user should know."""
+        self.logger.info("%s", message)
+        print(message, file=sys.stderr, flush=True)
+
+
+def run_spider(spider_class: type[SiteSpider], **arguments: Any) -> None:
+    """Run a spider to its end and raise what it raised. Twisted allows this once a process."""
+    settings = Settings()
+    settings.setmodule(project_settings, priority="project")
+    settings["LOG_INSTALL_ROOT_HANDLER"] = False
+    # With no handler at all, logging would print Scrapy's warnings.
+    logging.getLogger().addHandler(logging.NullHandler())
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(spider_class)
+    task = process.crawl(crawler, **arguments)
+    process.start()
+    if task.done() and not task.cancelled():
+        task.result()
+    spider = crawler.spider
+    assert isinstance(spider, SiteSpider)
+    if spider.error:
+        raise spider.error
+    if not spider.finished:
+        raise KeyboardInterrupt  # Scrapy took the signal and closed the spider

@@ -1,0 +1,160 @@
+"""The pages folder: WARC files that are only ever added to, and a list of failed requests."""
+
+import base64
+import datetime as dt
+import gzip
+import hashlib
+import json
+import logging
+import uuid
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from amscluster.corpus.warc import TornRecord, read_responses
+from amscluster.errors import InputError
+from amscluster.output.atomic import atomic
+from amscluster_crawler.digest import FAILURES, segments
+
+logger = logging.getLogger(__name__)
+
+FORMAT = 1
+PAGES_A_FILE = 100  # small files make extraction's shards even
+_GZIP = 31
+
+
+@dataclass(frozen=True)
+class Page:
+    """An article's response, with the listing that led to it."""
+
+    link: str  # as listed
+    url: str  # after redirects
+    listing: str  # the listing's key
+    rank: int  # the link's place in the listing
+    content_type: str
+    body: bytes
+
+
+class PageWriter:
+    """Appends each page in one write, to files of its own, so that a kill tears one at most."""
+
+    def __init__(self, pages: Path) -> None:
+        self._pages = pages
+        self._number = max((int(path.name[:6]) for path in segments(pages)), default=0)
+        self._file: BinaryIO | None = None
+        self._count = 0
+
+    def write(self, page: Page, headers: bytes = b"") -> Path:
+        """Store the page with further HTTP header lines, and return the file that holds it."""
+        if self._file is None or self._count == PAGES_A_FILE:
+            self.close()
+            self._number, self._count = self._number + 1, 0
+            self._path = self._pages / f"{self._number:06d}-{uuid.uuid4().hex[:8]}.warc.gz"
+            self._file = self._path.open("xb")
+        self._file.write(gzip.compress(_record(page, headers), compresslevel=3))
+        self._file.flush()
+        self._count += 1
+        return self._path
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+            self._file = None
+
+
+def _record(page: Page, headers: bytes) -> bytes:
+    if page.content_type:
+        headers += f"Content-Type: {page.content_type}\r\n".encode()
+    length = b"Content-Length: %d\r\n" % len(page.body)
+    block = b"".join([b"HTTP/1.1 200 OK\r\n", headers, length, b"\r\n", page.body])
+    fields = {
+        "WARC-Type": "response",
+        "WARC-Record-ID": f"<{uuid.uuid4().urn}>",
+        "WARC-Date": f"{dt.datetime.now(dt.UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "WARC-Target-URI": page.url,
+        "WARC-Block-Digest": "sha1:" + base64.b32encode(hashlib.sha1(block).digest()).decode(),
+        "AMSCluster-Format": FORMAT,
+        "AMSCluster-Link": page.link,
+        "AMSCluster-Listing": page.listing,
+        "AMSCluster-Rank": page.rank,
+        "Content-Type": "application/http; msgtype=response",
+        "Content-Length": len(block),
+    }
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+    return f"WARC/1.1\r\n{head}\r\n".encode() + block + b"\r\n\r\n"
+
+
+def read_pages(path: Path) -> Iterator[Page]:
+    """The whole pages of one file. A torn one is left out, for the next crawl to fetch again."""
+    try:
+        for response in read_responses(path):
+            fields = response.warc_headers
+            _check_format(fields.get("AMSCluster-Format"), path)
+            yield Page(
+                fields["AMSCluster-Link"],
+                response.url,
+                fields["AMSCluster-Listing"],
+                int(fields["AMSCluster-Rank"]),
+                response.content_type or "",
+                response.body,
+            )
+    except TornRecord as error:
+        logger.warning("%s", error)
+
+
+def mend(path: Path) -> bool:
+    """Move whatever follows the last whole record to a hidden file; True if there was any."""
+    end = 0
+    with path.open("r+b") as file:
+        while _skip_record(file):
+            end = file.tell()
+        file.seek(end)
+        tail = file.read()
+        if tail:
+            path.with_name(f".{path.name}.{end}.torn").write_bytes(tail)
+            file.truncate(end)
+    if not end:
+        path.unlink()
+    return bool(tail)
+
+
+def _skip_record(file: BinaryIO) -> bool:
+    """Step over one gzip member, if it is whole and its checksum is right."""
+    member = zlib.decompressobj(_GZIP)
+    try:
+        while not member.eof and (chunk := file.read(8192)):
+            member.decompress(chunk)
+    except zlib.error:
+        return False
+    file.seek(-len(member.unused_data), 1)
+    return member.eof
+
+
+def read_failures(pages: Path) -> dict[str, list[str]]:
+    """The listing's key and the reason, for each link that has given no page."""
+    path = pages / FAILURES
+    if not path.exists():
+        return {}
+    try:
+        stored = json.loads(path.read_bytes())
+    except ValueError:
+        raise InputError(f"{path} is damaged. Delete it: it holds only counts.") from None
+    _check_format(stored.get("format"), path)
+    return stored["failures"]
+
+
+def write_failures(pages: Path, failures: dict[str, list[str]]) -> None:
+    if failures != read_failures(pages):
+        with atomic(pages / FAILURES) as scratch:
+            stored = {"format": FORMAT, "failures": failures}
+            scratch.write_text(json.dumps(stored, indent=1, sort_keys=True), encoding="ascii")
+
+
+def _check_format(version: object, path: Path) -> None:
+    if str(version) != str(FORMAT):
+        raise InputError(
+            f"{path} has storage format {version}, and this amscluster reads format {FORMAT}. "
+            "Upgrade amscluster, or move the file out of the pages folder."
+        )

@@ -1,0 +1,16 @@
+"""amscluster check-site: try a site's listings and selectors, and store nothing."""
+
+from amscluster_crawler.check_spider import CheckSpider
+from amscluster_crawler.config import CrawlConfig
+from amscluster_crawler.spider import run_spider
+
+
+def run(name: str, config: CrawlConfig) -> None:
+    config.site(name)  # refuses an unknown name before Scrapy starts
+    run_spider(CheckSpider, site=name, config=config, show=_show)
+    print(f"{name} passed its check.")
+
+
+def _show(line: str) -> None:
+    # A page's text must not reach the terminal as escape codes.
+    print("".join(each if each.isprintable() else " " for each in line), flush=True)
