@@ -4,8 +4,12 @@ import datetime
 from dataclasses import dataclass
 
 import turbohtml
+from turbohtml import Document, Element
 
 from amscluster.corpus.dates import parse_date
+from amscluster.corpus.page_body import body_lines
+from amscluster.corpus.page_facts import find_date, find_title
+from amscluster.corpus.page_text import PageText, read_text
 from amscluster.errors import InputError
 
 
@@ -32,23 +36,67 @@ def extract_article(
 ) -> Article:
     """Each part comes from the site's selector, or, failing that, from general rules."""
     selectors = selectors or Selectors()
-    page = turbohtml.parse(html)
-    given = {part: getattr(selectors, part) for part in ("body", "title", "date")}
+    document = turbohtml.parse(html)
+    given = {"body": selectors.body, "title": selectors.title, "date": selectors.date}
+    found = {part: _select(document, css) for part, css in given.items() if css}
+    missed = tuple(part for part, elements in found.items() if not elements)
+    title = next(filter(None, map(_value, found.get("title", []))), None)
+    stamps = (parse_date(_value(element), local=True) for element in found.get("date", []))
+    date = next(filter(None, stamps), None)
+    text = _selected_text(found["body"], selectors.remove) if found.get("body") else None
+    if text is not None and title and date:
+        return Article(title, text, date, missed)
+
+    root = document.select_one("body")
+    if root is not None and text is None:
+        _open_textareas(root)
+        _remove(root, selectors.remove)
+    page = PageText() if root is None else read_text(root)
+    general_title, headline = find_title(document, page)
+    body = body_lines(page, headline)
+    if text is None:
+        text = "\n".join(page.lines[at].text for at in body)
+    date = date or find_date(document, page, headline, body, url)
+    return Article(title or general_title, text, date, missed)
+
+
+def _select(root: Document | Element, css: str) -> list[Element]:
     try:
-        found = {part: page.select_one(css) for part, css in given.items() if css}
-        title = found.get("title") or page.select_one("h1, title")
-        stamp = found.get("date")
-        body = found.get("body")
-        if body is not None and body.tag == "textarea":
-            body = turbohtml.parse(body.text).select_one("body")
-        for css in ("script, style", *selectors.remove):
-            for node in (page if body is None else body).select(css):
-                node.extract()
+        return root.select(css)
     except ValueError as error:
-        raise InputError(f"A selector is not valid CSS: {error}") from error
-    return Article(
-        None if title is None else title.text.strip(),
-        page.main_text() if body is None else body.text.strip(),
-        None if stamp is None else parse_date(stamp.text, local=True),
-        tuple(part for part, node in found.items() if node is None),
-    )
+        raise InputError(f"The selector {css!r} is not valid CSS: {error}") from error
+
+
+def _remove(root: Element, selectors: tuple[str, ...]) -> None:
+    for css in selectors:
+        for element in _select(root, css):
+            element.extract()
+
+
+def _value(element: Element) -> str:
+    stated = element.attr("content") or element.attr("datetime") or element.attr("value")
+    return " ".join((stated or element.text).split())
+
+
+def _selected_text(elements: list[Element], remove: tuple[str, ...]) -> str:
+    """The text of every match, counting those inside another once."""
+    matches = set(elements)
+    lines = []
+    for element in [each for each in elements if matches.isdisjoint(each.ancestors)]:
+        root = _parsed(element) if element.tag == "textarea" else element
+        _remove(root, remove)
+        lines += [line.text for line in read_text(root).lines]
+    return "\n".join(lines)
+
+
+def _open_textareas(root: Element) -> None:
+    """Some sites keep the article's HTML in a textarea, for a script to show."""
+    for textarea in root.select("textarea"):
+        if "</p>" in textarea.text:
+            textarea.replace_with(_parsed(textarea))
+
+
+def _parsed(textarea: Element) -> Element:
+    holder = Element("div")
+    holder.set_inner_html(textarea.text)
+    return holder
