@@ -1,37 +1,21 @@
-"""k-means under four metrics."""
+"""k-means under four metrics, each with the centre that belongs to it.
+
+A row's cost is its squared distance under euclidean (the centre is the mean), its distance under
+cityblock (the median), and one less the cosine or the correlation (the mean of the prepared rows).
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
+from amscluster.cluster.kmeans_space import MAX_ITER, Solution, Space, Tiles
 from amscluster.cluster.metrics import ANGULAR, prepare
 from amscluster.errors import InputError
-from amscluster.parallel import map_threads
+from amscluster.parallel import map_threads, thread_count
+
+__all__ = ["Problem", "Seed", "Solution", "assign", "distances", "kmeans_runs"]
 
 Seed = int | tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Solution:
-    labels: np.ndarray
-    centres: np.ndarray
-    cost: float
-    iterations: int
-    history: tuple[float, ...] = ()
-
-
-def distances(points: np.ndarray, centres: np.ndarray, metric: str) -> np.ndarray:
-    rows, centres = prepare(points, metric), prepare(centres, metric)
-    if metric in ANGULAR:
-        return np.maximum(1 - rows @ centres.T, 0)
-    return cdist(rows, centres, "sqeuclidean" if metric == "euclidean" else metric)
-
-
-def assign(points: np.ndarray, centres: np.ndarray, metric: str) -> tuple[np.ndarray, np.ndarray]:
-    terms = distances(points, centres, metric)
-    return terms.argmin(axis=1).astype(np.int32), terms.min(axis=1)
 
 
 def kmeans_runs(
@@ -41,31 +25,94 @@ def kmeans_runs(
     seeds: Iterable[Seed],
     *,
     init: str | np.ndarray = "k-means++",
-    max_iter: int = 300,
+    max_iter: int = MAX_ITER,
 ) -> list[Solution]:
-    rows = prepare(points, metric)
-    if n_clusters > len(rows):
-        raise InputError(f"Cannot make {n_clusters} clusters of {len(rows)} rows.")
-    middle = np.median if metric == "cityblock" else np.mean
+    """One run for each seed, which depends on nothing but that seed and the points."""
+    seeds = list(seeds)
+    problem = Problem(points, n_clusters, metric)
+    threads_each = thread_count() // max(len(seeds), 1)
 
     def run(seed: Seed) -> Solution:
-        rng = np.random.default_rng(seed)
         if isinstance(init, str):
-            centres = rows[rng.choice(len(rows), n_clusters, replace=False)]
-            for k in range(1, n_clusters if init == "k-means++" else 0):
-                total = np.cumsum(assign(rows, centres[:k], metric)[1], dtype=float)
-                centres[k] = rows[np.searchsorted(total, rng.random() * total[-1])]
+            centres = problem.space.start(init, n_clusters, np.random.default_rng(seed))
         else:
-            centres = np.array(init, rows.dtype)
-        labels, terms = assign(rows, centres, metric)
-        iterations, moved = 0, True
-        while moved and iterations < max_iter:
-            for k in range(n_clusters):
-                members = rows[labels == k]
-                centres[k] = middle(members, axis=0) if len(members) else rows[terms.argmax()]
-            before = labels
-            labels, terms = assign(rows, centres, metric)
-            iterations, moved = iterations + 1, bool((before != labels).any())
-        return Solution(labels, centres, float(terms.sum()), iterations)
+            centres = problem.given_centres(init)
+        return problem.answer(problem.space.descend(centres, max_iter, threads_each))
 
     return map_threads(run, seeds)
+
+
+def distances(points: np.ndarray, centres: np.ndarray, metric: str) -> np.ndarray:
+    """Every row's cost to every centre, n x k."""
+    tiles = Tiles(prepare(points, metric), metric)
+    centres = prepare(centres, metric)
+    costs = tiles.costs(centres)
+    if metric in ANGULAR:
+        costs /= 2
+        costs[_blank(centres)] = costs[:, _blank(tiles.rows)] = 1
+    return np.ascontiguousarray(costs.T)
+
+
+def assign(points: np.ndarray, centres: np.ndarray, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest centre (the first, in a tie) and its cost."""
+    if metric in ANGULAR and len(_blank(prepare(centres, metric))):
+        terms = distances(points, centres, metric)
+        return terms.argmin(axis=1).astype(np.int32), terms.min(axis=1)
+    tiles = Tiles(prepare(points, metric), metric)
+    labels, costs, _ = tiles.nearest(prepare(centres, metric))
+    if metric in ANGULAR:
+        costs /= 2
+        blank = _blank(tiles.rows)
+        labels[blank], costs[blank] = 0, 1
+    return labels, costs.copy()
+
+
+class Problem:
+    """Points checked and prepared for an optimiser, whose results `answer` translates back.
+
+    Under an angular metric a row with no direction costs 1 wherever it goes. It takes no part in
+    the search, and joins cluster 0.
+    """
+
+    def __init__(self, points: np.ndarray, n_clusters: int, metric: str) -> None:
+        if np.ndim(points) != 2 or np.shape(points)[1] == 0:
+            raise InputError(f"Expected rows of numbers, not an array of shape {np.shape(points)}.")
+        if not 1 <= n_clusters <= len(points):
+            raise InputError(
+                f"Cannot make {n_clusters} clusters of {len(points)} rows "
+                f"(n_samples={len(points)}): n_clusters must be from 1 to {len(points)}."
+            )
+        rows = prepare(points, metric)
+        self.n_clusters = n_clusters
+        self._blank = _blank(rows) if metric in ANGULAR else np.empty(0, np.intp)
+        if len(self._blank) == len(rows):  # one stays, so that there is something to search
+            self._blank = self._blank[1:]
+        self._all_blank = metric in ANGULAR and len(self._blank) == len(rows) - 1 and not rows.any()
+        self.space = Space(np.delete(rows, self._blank, 0) if len(self._blank) else rows, metric)
+
+    def given_centres(self, centres: np.ndarray) -> np.ndarray:
+        shape = self.n_clusters, self.space.rows.shape[1]
+        if np.shape(centres) != shape or not np.isfinite(centres).all():
+            raise InputError(f"init must be an array of finite numbers with shape {shape}.")
+        return prepare(centres, self.space.metric)
+
+    def answer(self, found: Solution) -> Solution:
+        if not np.isfinite(found.cost):
+            raise InputError(
+                "The rows hold a missing or infinite value, or one too large to square."
+            )
+        if self.space.metric not in ANGULAR:
+            return found
+        labels, centres, blanks = found.labels, found.centres, len(self._blank)
+        if blanks:
+            members = np.count_nonzero(labels == 0)
+            labels = np.insert(labels, self._blank - np.arange(blanks), 0)
+            centres[0] *= max(members, 1) / (members + blanks)
+        cost, *history = (c / 2 + blanks + self._all_blank for c in (found.cost, *found.history))
+        return Solution(labels, centres, cost, found.iterations, tuple(history))
+
+
+def _blank(rows: np.ndarray) -> np.ndarray:
+    """Which rows are all zero."""
+    suspects = np.flatnonzero(rows[:, 0] == 0)
+    return suspects[~rows[suspects].any(axis=1)]

@@ -25,5 +25,8 @@ def prepare(points: np.ndarray, metric: str) -> np.ndarray:
         rows = rows - rows[:, :1]
         rows -= (np.einsum("ij->i", rows) / rows.shape[1])[:, None]
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    lengths[lengths == 0] = 1
+    extreme = np.flatnonzero((lengths < 1e-15) | (lengths == np.inf))  # squares out of range
+    if len(extreme):
+        lengths[extreme] = np.hypot.reduce(np.abs(rows[extreme]), axis=1)
+        lengths[lengths == 0] = 1
     return rows / lengths[:, None]

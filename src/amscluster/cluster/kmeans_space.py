@@ -1,0 +1,201 @@
+"""Rows laid out once for the k-means kernels, and Lloyd's descent on them."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from amscluster.cluster import kmeans_kernels as kernels
+from amscluster.cluster.kmeans_kernels import CHUNK, EMPTIED, SETTLED, Run
+from amscluster.cluster.lanes import LANE_BYTES
+from amscluster.cluster.metrics import ANGULAR, prepare
+from amscluster.errors import InputError
+from amscluster.parallel import map_threads
+
+MAX_ITER = 300
+# Below this many cells a sweep is over before a second thread has woken.
+MIN_CELLS_PER_THREAD = 400_000
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A clustering. history is an optimiser's best cost after each of its steps."""
+
+    labels: np.ndarray
+    centres: np.ndarray
+    cost: float
+    iterations: int
+    history: tuple[float, ...] = ()
+
+
+class Tiles:
+    """Prepared rows, ready to be measured against centres.
+
+    A cost is a sum of absolute differences under cityblock, and of squared ones otherwise; between
+    unit rows that is twice the cosine distance.
+    """
+
+    def __init__(self, rows: np.ndarray, metric: str) -> None:
+        # The kernels are compiled for writable arrays; a read-only one would compile them again.
+        self.rows = np.require(rows, requirements="CW")
+        self.metric = metric
+        self.absolute = metric == "cityblock"
+        self.angular = metric in ANGULAR
+
+    @cached_property
+    def tiles(self) -> np.ndarray:
+        n, columns = self.rows.shape
+        tiles = self._lanes(-(-n * self.rows.itemsize // LANE_BYTES), columns)
+        kernels.gather(self.rows, np.arange(n, dtype=np.uint32), tiles)
+        return tiles
+
+    def costs(self, centres: np.ndarray) -> np.ndarray:
+        """Every row's cost to every centre, k x n."""
+        costs = self._lanes(len(centres), len(self.tiles))
+        kernels.all_costs(self.tiles, self._copy(centres), self.absolute, costs)
+        return costs.reshape(len(centres), -1)[:, : len(self.rows)]
+
+    def nearest(self, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's nearest centre, its cost to that one, and its cost to the second nearest."""
+        found = self._lanes(3, len(self.tiles))
+        kernels.nearest_two(self.tiles, self._copy(centres), self.absolute, found)
+        labels, best, second = found.reshape(3, -1)[:, : len(self.rows)]
+        return labels.astype(np.int32), best, second
+
+    def _lanes(self, layers: int, rows: int) -> np.ndarray:
+        """An empty layers x rows x lanes array that starts on a cache line."""
+        memory = np.empty(layers * rows * LANE_BYTES + 64, np.uint8)
+        start = -memory.ctypes.data % 64
+        return (
+            memory[start : start - 64]
+            .view(self.rows.dtype)
+            .reshape(layers, rows, LANE_BYTES // self.rows.itemsize)
+        )
+
+    def _copy(self, centres: np.ndarray) -> np.ndarray:
+        """Centres as the kernels take them."""
+        copy = np.array(centres, self.rows.dtype, order="C")
+        return prepare(copy, "cosine") if self.angular else copy
+
+
+class Space(Tiles):
+    """Rows to cluster: any number of threads may start and descend on one Space."""
+
+    def __init__(self, rows: np.ndarray, metric: str) -> None:
+        super().__init__(rows, metric)
+        # For medians: each column's rows in order, and each cell's place in that order.
+        self.order = np.empty((rows.shape[1] if self.absolute else 0, len(rows)), np.uint32)
+        self.ranks = np.empty((0, 0), np.int32)
+        if self.absolute:
+            self._sort_columns()
+
+    def start(self, init: str, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
+        """Starting centres: random rows, or greedy k-means++."""
+        n = len(self.rows)
+        if init == "random":
+            return self.rows[rng.choice(n, n_clusters, replace=n_clusters > n)]
+        if init != "k-means++":
+            raise InputError(f"Unknown init {init!r}: give 'k-means++', 'random' or an array.")
+        draws = rng.random((n_clusters, 2 + int(np.log(n_clusters))))
+        costs = self._lanes(3, len(self.tiles))
+        costs[0, -1] = 0
+        costs.reshape(-1)[:n] = np.inf
+        totals, chosen = np.empty(costs.shape[:2]), np.empty(n_clusters, np.intp)
+        kernels.spread_centres(self.rows, self.tiles, self.absolute, draws, costs, totals, chosen)
+        return self.rows[chosen]
+
+    def descend(self, centres: np.ndarray, max_iter: int = MAX_ITER, threads: int = 1) -> Solution:
+        """Lloyd's iterations until no row moves. The result does not depend on threads."""
+        run = self._new_run(centres)
+        threads = max(1, min(threads, self.rows.size // MIN_CELLS_PER_THREAD))
+        scratch = self._lanes(threads, self.rows.shape[1] + 3)
+        if threads == 1:
+            return self._descend(run, max_iter, scratch, None)
+        with ThreadPoolExecutor(threads - 1) as pool:
+            return self._descend(run, max_iter, scratch, pool)
+
+    def _own_costs(self, run: Run) -> np.ndarray:
+        costs = np.empty(len(self.rows))
+        kernels.own_costs(self.rows, run.centres, run.labels, self.absolute, costs)
+        return costs
+
+    def _descend(
+        self, run: Run, max_iter: int, scratch: np.ndarray, pool: ThreadPoolExecutor | None
+    ) -> Solution:
+        updates, refilled_at = 0, np.inf
+        state = self._sweep(run, scratch, pool)
+        while state != SETTLED and updates < max_iter:
+            if state == EMPTIED:
+                refilled_at = self._refill(run, refilled_at)
+            if pool:
+                kernels.move_centres(self.rows, self.order, self.angular, run)
+                done, state = 1, self._sweep(run, scratch, pool)
+            else:
+                layout = self.rows, self.order, self.ranks, self.angular
+                done, state = kernels.iterate(*layout, run, scratch, max_iter - updates)
+            updates += done
+        cost = float(self._own_costs(run).sum())
+        centres = run.middles.astype(self.rows.dtype)
+        return Solution(run.labels, centres, cost, min(updates + 1, max_iter))
+
+    def _sweep(self, run: Run, scratch: np.ndarray, pool: ThreadPoolExecutor | None) -> int:
+        def share(part: int) -> None:
+            kernels.sweep(
+                self.rows, self.absolute, run, scratch[part : part + 1], part, len(scratch)
+            )
+
+        others = [pool.submit(share, part) for part in range(1, len(scratch))] if pool else []
+        share(0)
+        for other in others:
+            other.result()
+        return kernels.tally_moves(self.rows, self.ranks, run)
+
+    def _refill(self, run: Run, refilled_at: float) -> float:
+        """Give each empty cluster the farthest row, and return the cost before that."""
+        costs = self._own_costs(run)
+        total = float(costs.sum())
+        if total >= refilled_at:  # the last refill gained nothing: too few rows are distinct
+            return -np.inf
+        for empty in np.flatnonzero(run.sizes == 0):
+            costs[run.sizes[run.labels] == 1] = 0
+            farthest = costs.argmax()
+            if costs[farthest] > 0:
+                run.sizes[run.labels[farthest]] -= 1
+                run.sizes[empty] = 1
+                run.labels[farthest], run.lead[farthest] = empty, -np.inf
+        # Tally afresh: taking an outlier from a sum could leave little but rounding error.
+        run.tallies[:], run.sizes[:], run.tallied[:] = 0, 0, -1
+        run.moved[:] = np.arange(len(self.rows))
+        run.moved_counts[:] = np.minimum(CHUNK, len(self.rows) - run.moved[::CHUNK])
+        kernels.tally_moves(self.rows, self.ranks, run)
+        return total
+
+    def _new_run(self, centres: np.ndarray) -> Run:
+        n, k = len(self.rows), len(centres)
+        return Run(
+            centres=self._copy(centres),
+            middles=np.array(centres, np.float64, order="C"),
+            tallies=np.zeros(centres.shape),
+            pointers=np.full(centres.shape, n // 2, np.int32),
+            sizes=np.zeros(k, np.intp),
+            drift=np.zeros(k + 1),  # the last is for rows with no centre yet
+            steps=np.zeros(k),
+            labels=np.full(n, k, np.int32),
+            tallied=np.full(n, -1, np.int32),
+            lead=np.zeros(n),
+            moved=np.empty(n, np.uint32),
+            moved_counts=np.empty(-(-n // CHUNK), np.intp),
+        )
+
+    def _sort_columns(self) -> None:
+        n = len(self.rows)
+        ranks = np.empty(self.order.shape, np.int32)
+        places = np.arange(n, dtype=np.int32)
+
+        def sort(j: int) -> None:
+            self.order[j] = order = self.tiles[:, j].ravel()[:n].argsort()
+            ranks[j, order] = places
+
+        map_threads(sort, range(len(ranks)))
+        self.ranks = np.ascontiguousarray(ranks.T)
