@@ -1,6 +1,7 @@
 """Rows laid out once for the k-means kernels, and Lloyd's descent on them."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -53,13 +54,13 @@ class Tiles:
     def costs(self, centres: np.ndarray) -> np.ndarray:
         """Every row's cost to every centre, k x n."""
         costs = self._lanes(len(centres), len(self.tiles))
-        kernels.all_costs(self.tiles, self._copy(centres), self.absolute, costs)
+        kernels.all_costs(self.tiles, self.as_centres(centres), self.absolute, costs)
         return costs.reshape(len(centres), -1)[:, : len(self.rows)]
 
     def nearest(self, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's nearest centre, its cost to that one, and its cost to the second nearest."""
         found = self._lanes(3, len(self.tiles))
-        kernels.nearest_two(self.tiles, self._copy(centres), self.absolute, found)
+        kernels.nearest_two(self.tiles, self.as_centres(centres), self.absolute, found)
         labels, best, second = found.reshape(3, -1)[:, : len(self.rows)]
         return labels.astype(np.int32), best, second
 
@@ -73,8 +74,8 @@ class Tiles:
             .reshape(layers, rows, LANE_BYTES // self.rows.itemsize)
         )
 
-    def _copy(self, centres: np.ndarray) -> np.ndarray:
-        """Centres as the kernels take them."""
+    def as_centres(self, centres: np.ndarray) -> np.ndarray:
+        """A copy as the kernels take it: in the rows' precision, and of unit length if they are."""
         copy = np.array(centres, self.rows.dtype, order="C")
         return prepare(copy, "cosine") if self.angular else copy
 
@@ -105,39 +106,47 @@ class Space(Tiles):
         kernels.spread_centres(self.rows, self.tiles, self.absolute, draws, costs, totals, chosen)
         return self.rows[chosen]
 
-    def descend(self, centres: np.ndarray, max_iter: int = MAX_ITER, threads: int = 1) -> Solution:
-        """Lloyd's iterations until no row moves. The result does not depend on threads."""
+    def descend(
+        self, centres: np.ndarray, max_iter: int = MAX_ITER, threads: int = 1, trace: bool = False
+    ) -> Solution:
+        """Lloyd's iterations until no row moves; with trace, history has the cost after each.
+
+        The result does not depend on threads.
+        """
         run = self._new_run(centres)
         threads = max(1, min(threads, self.rows.size // MIN_CELLS_PER_THREAD))
         scratch = self._lanes(threads, self.rows.shape[1] + 3)
-        if threads == 1:
-            return self._descend(run, max_iter, scratch, None)
-        with ThreadPoolExecutor(threads - 1) as pool:
-            return self._descend(run, max_iter, scratch, pool)
+        updates, refilled_at, history = 0, np.inf, []
+        with ThreadPoolExecutor(threads - 1) if threads > 1 else nullcontext() as pool:
+            state = self._sweep(run, scratch, pool)
+            while state != SETTLED and updates < max_iter:
+                if trace:
+                    history.append(float(self._own_costs(run).sum()))
+                if state == EMPTIED:
+                    refilled_at = self._refill(run, refilled_at)
+                if pool or trace:
+                    kernels.move_centres(self.rows, self.order, self.angular, run)
+                    done, state = 1, self._sweep(run, scratch, pool)
+                else:
+                    layout = self.rows, self.order, self.ranks, self.angular
+                    done, state = kernels.iterate(*layout, run, scratch, max_iter - updates)
+                updates += done
+        cost = float(self._own_costs(run).sum())
+        centres, iterations = run.middles.astype(self.rows.dtype), min(updates + 1, max_iter)
+        return Solution(run.labels, centres, cost, iterations, (*history, cost) if trace else ())
+
+    def middles(self, labels: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        """The centres of a partition; a cluster with no rows keeps the one given."""
+        run = self._new_run(centres)
+        run.labels[:] = labels
+        self._tally_afresh(run)
+        kernels.move_centres(self.rows, self.order, self.angular, run)
+        return run.centres
 
     def _own_costs(self, run: Run) -> np.ndarray:
         costs = np.empty(len(self.rows))
         kernels.own_costs(self.rows, run.centres, run.labels, self.absolute, costs)
         return costs
-
-    def _descend(
-        self, run: Run, max_iter: int, scratch: np.ndarray, pool: ThreadPoolExecutor | None
-    ) -> Solution:
-        updates, refilled_at = 0, np.inf
-        state = self._sweep(run, scratch, pool)
-        while state != SETTLED and updates < max_iter:
-            if state == EMPTIED:
-                refilled_at = self._refill(run, refilled_at)
-            if pool:
-                kernels.move_centres(self.rows, self.order, self.angular, run)
-                done, state = 1, self._sweep(run, scratch, pool)
-            else:
-                layout = self.rows, self.order, self.ranks, self.angular
-                done, state = kernels.iterate(*layout, run, scratch, max_iter - updates)
-            updates += done
-        cost = float(self._own_costs(run).sum())
-        centres = run.middles.astype(self.rows.dtype)
-        return Solution(run.labels, centres, cost, min(updates + 1, max_iter))
 
     def _sweep(self, run: Run, scratch: np.ndarray, pool: ThreadPoolExecutor | None) -> int:
         def share(part: int) -> None:
@@ -164,17 +173,20 @@ class Space(Tiles):
                 run.sizes[run.labels[farthest]] -= 1
                 run.sizes[empty] = 1
                 run.labels[farthest], run.lead[farthest] = empty, -np.inf
-        # Tally afresh: taking an outlier from a sum could leave little but rounding error.
+        # Taking an outlier from a sum could leave little but rounding error.
+        self._tally_afresh(run)
+        return total
+
+    def _tally_afresh(self, run: Run) -> None:
         run.tallies[:], run.sizes[:], run.tallied[:] = 0, 0, -1
         run.moved[:] = np.arange(len(self.rows))
         run.moved_counts[:] = np.minimum(CHUNK, len(self.rows) - run.moved[::CHUNK])
         kernels.tally_moves(self.rows, self.ranks, run)
-        return total
 
     def _new_run(self, centres: np.ndarray) -> Run:
         n, k = len(self.rows), len(centres)
         return Run(
-            centres=self._copy(centres),
+            centres=self.as_centres(centres),
             middles=np.array(centres, np.float64, order="C"),
             tallies=np.zeros(centres.shape),
             pointers=np.full(centres.shape, n // 2, np.int32),

@@ -1,0 +1,187 @@
+"""PSO-ACO: a swarm searches for the k-means centres of least cost.
+
+docs/swarm.md says which steps are the paper's, which are reconstructed, and what each is worth.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from amscluster.cluster.kmeans import Problem, Seed
+from amscluster.cluster.kmeans_space import Solution, Space
+from amscluster.cluster.swarm_steps import M, TINY, ant_labels, first_pheromone, match, relocate
+from amscluster.parallel import map_threads, thread_count
+
+ACCELERATION = 2.0  # the paper's c1 and c2
+# Below this many rows x columns x clusters a particle's turn is mostly Python, under the GIL.
+MIN_WORK_FOR_THREADS = 500_000
+
+
+@dataclass(frozen=True)
+class SwarmSettings:
+    """The swarm's size, its steps, and their constants."""
+
+    particles: int = 6
+    generations: int = 20  # at most
+    patience: int = 4  # stop after this many generations that each gain less than tolerance
+    tolerance: float = 1e-5  # as a share of the cost
+    init: str = "k-means++"
+    sample_rows: int = 10_000  # the swarm searches a sample of a larger input
+
+    pso: bool = True
+    inertia: tuple[float, float] = (0.9, 0.4)  # in the first generation and the last
+    max_speed: float = 0.2  # as a share of each column's range
+
+    aco: bool = True
+    alpha: float = 1.0  # the weight of pheromone
+    beta: float = 8.0  # the weight of nearness
+    persistence: float = 0.9  # the share of pheromone that outlasts a generation
+
+    # Not in the paper:
+    descend: bool = True  # k-means in every generation, not only after the last
+    relocations: int = 2  # attempts by each particle in each generation
+
+
+PAPER_SETTINGS = SwarmSettings(
+    particles=30, generations=50, init="random", descend=False, relocations=0
+)
+
+
+def swarm_kmeans(
+    points: np.ndarray,
+    n_clusters: int,
+    metric: str = "euclidean",
+    seed: Seed = 0,
+    settings: SwarmSettings = SwarmSettings(),  # noqa: B008 (it is frozen)
+) -> Solution:
+    """The cheapest clustering that the swarm finds, the same on any number of threads.
+
+    Its iterations are the generations, and its history the best cost at the start, after each
+    generation and after the closing k-means.
+    """
+    problem = Problem(points, n_clusters, metric)
+    whole, rng = problem.space, np.random.default_rng(seed)
+    size = max(settings.sample_rows, 10 * n_clusters)
+    sampled = len(whole.rows) > size
+    space = Space(rng.choice(whole.rows, size, replace=False), metric) if sampled else whole
+
+    swarm = _Swarm(space, n_clusters, settings, rng)
+    leaders = [swarm.leader]
+    idle = 0
+    for inertia in np.linspace(*settings.inertia, settings.generations):
+        if idle == settings.patience or leaders[-1].cost == 0:
+            break
+        swarm.advance(inertia)
+        gained = swarm.leader.cost < leaders[-1].cost * (1 - settings.tolerance)
+        idle = 0 if gained else idle + 1
+        leaders.append(swarm.leader)
+
+    threads = thread_count()
+    best = whole.descend(swarm.leader.centres, threads=threads)
+    history = [leader.cost for leader in leaders]
+    if sampled:
+        history = list(np.minimum.accumulate([_judge(whole, l.centres).cost for l in leaders]))
+        best = _improve(whole, best, settings.relocations * settings.patience, rng, threads)
+    return problem.answer(replace(best, iterations=len(leaders) - 1, history=(*history, best.cost)))
+
+
+@dataclass
+class _Particle:
+    rng: np.random.Generator
+    now: Solution
+    best: Solution
+    velocity: np.ndarray
+
+
+class _Swarm:
+    """Particles whose centres all stand in the leader's order, as the pheromone's rows do."""
+
+    def __init__(
+        self, space: Space, n_clusters: int, settings: SwarmSettings, rng: np.random.Generator
+    ) -> None:
+        self.space, self.settings = space, settings
+        self.map = map_threads if space.rows.size * n_clusters >= MIN_WORK_FOR_THREADS else map
+        self.max_speed = settings.max_speed * np.ptp(space.rows, axis=0)
+        rngs = rng.spawn(settings.particles)
+
+        def start(rng: np.random.Generator) -> Solution:
+            return self._settle(space.start(settings.init, n_clusters, rng), rng)
+
+        starts = list(self.map(start, rngs))
+        self.leader = min(starts, key=_cost)
+        starts = [self._aligned(each) for each in starts]
+        self.particles = [
+            _Particle(rng, each, each, np.zeros_like(each.centres))
+            for rng, each in zip(rngs, starts, strict=True)
+        ]
+        if settings.aco:
+            fitness = [self._fitness(each) for each in starts]
+            mean = np.average([each.centres for each in starts], axis=0, weights=fitness)
+            self.pheromone = first_pheromone(space, mean)
+
+    def advance(self, inertia: float) -> None:
+        settings = self.settings
+        scent = settings.alpha * np.log(self.pheromone + TINY) if settings.aco else None
+        list(self.map(lambda particle: self._turn(particle, inertia, scent), self.particles))
+        leader = min((particle.best for particle in self.particles), key=_cost)
+        if leader.cost < self.leader.cost:
+            self.leader = leader
+            for particle in self.particles:
+                particle.best = self._aligned(particle.best)
+                particle.now = self._aligned(particle.now)
+        if settings.aco:
+            self.pheromone *= settings.persistence
+            rows = np.arange(len(self.space.rows))
+            for particle in self.particles:
+                deposit = self._fitness(particle.now) / settings.particles
+                self.pheromone[particle.now.labels, rows] += deposit
+
+    def _turn(self, particle: _Particle, inertia: float, scent: np.ndarray | None) -> None:
+        rng, centres, choices = particle.rng, particle.now.centres, None
+        if self.settings.pso:
+            own, social = ACCELERATION * rng.random((2, len(centres), 1 if M[5] else centres.shape[1]))
+            velocity = (
+                inertia * particle.velocity
+                + own * (particle.best.centres - centres)
+                + social * (self.leader.centres - centres)
+            )
+            particle.velocity = np.clip(velocity, -self.max_speed, self.max_speed)
+            centres = centres + particle.velocity
+        if scent is not None:
+            choices = ant_labels(self.space, centres, scent, self.settings.beta, rng)
+            centres = self.space.middles(choices, centres)
+        found = self._settle(centres, rng)
+        if choices is not None and not self.settings.descend:
+            found = replace(found, labels=choices)
+        particle.now = self._aligned(found)
+        particle.best = min(particle.best, particle.now, key=_cost)
+
+    def _settle(self, centres: np.ndarray, rng: np.random.Generator) -> Solution:
+        space, settings = self.space, self.settings
+        found = space.descend(centres) if settings.descend else _judge(space, centres)
+        return _improve(space, found, settings.relocations, rng)
+
+    def _aligned(self, found: Solution) -> Solution:
+        order = match(self.space, found.centres, self.leader.centres)
+        return replace(found, centres=found.centres[order], labels=order.argsort()[found.labels])
+
+    def _fitness(self, found: Solution) -> float:
+        """The paper's Q / cost, with the leader's cost for Q so that units don't matter."""
+        return self.leader.cost / found.cost if found.cost else 1.0
+
+
+def _judge(space: Space, centres: np.ndarray) -> Solution:
+    labels, costs, _ = space.nearest(centres)
+    return Solution(labels, centres, float(costs.sum(dtype=np.float64)), 0)
+
+
+def _improve(
+    space: Space, found: Solution, attempts: int, rng: np.random.Generator, threads: int = 1
+) -> Solution:
+    for _ in range(attempts if len(found.centres) > 1 and found.cost > 0 else 0):
+        found = min(found, relocate(space, found, rng, threads), key=_cost)
+    return found
+
+
+def _cost(found: Solution) -> float:
+    return found.cost
