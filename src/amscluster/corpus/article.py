@@ -8,7 +8,7 @@ from turbohtml import Document, Element
 
 from amscluster.corpus.dates import parse_date
 from amscluster.corpus.page_body import body_lines
-from amscluster.corpus.page_facts import find_date, find_title
+from amscluster.corpus.page_facts import find_date, find_title, title_above
 from amscluster.corpus.page_text import PageText, read_text
 from amscluster.errors import InputError
 
@@ -54,6 +54,8 @@ def extract_article(
     page = PageText() if root is None else read_text(root)
     general_title, headline = find_title(document, page)
     body = body_lines(page, headline)
+    if (heading := title_above(page, headline, body)) is not None:
+        general_title, headline = page.lines[heading].text, heading
     if text is None:
         text = "\n".join(page.lines[at].text for at in body)
     date = date or find_date(document, page, headline, body, url)

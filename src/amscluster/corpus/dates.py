@@ -29,10 +29,9 @@ def parse_date(text: str, *, local: bool = False, day_first: bool | None = None)
     With `local`, one written with an offset other than UTC's keeps its own date.
     """
     text = " ".join(unicodedata.normalize("NFKC", text[:300]).split())
-    if epoch := _EPOCH.fullmatch(text):
-        # Twelve digits may be 202401021530 as well.
-        if len(text) != 12 or not text.startswith("20"):
-            return datetime.fromtimestamp(int(epoch[1]), CHINA).date()
+    # Twelve digits may be 202401021530 as well.
+    if (epoch := _EPOCH.fullmatch(text)) and not (len(text) == 12 and text.startswith("20")):
+        return datetime.fromtimestamp(int(epoch[1]), CHINA).date()
     try:
         day = _written_date(text, day_first)
         if day and (time := _ZONED_TIME.search(text)) and (time[3] or time[4]):

@@ -12,23 +12,16 @@ from amscluster.corpus.page_noise import FURNITURE, NOTICE, SEQUEL, is_named_as_
 from amscluster.corpus.page_text import Block, Line, PageText
 
 _PUNCTUATION = re.compile(r"[，。！？；]|[,.!?][\"'”’]?(?:\s|$)")
+_FULL_STOP = re.compile(r"。|.{12}[！？；]|(?: \S{1,40}){4}[^.][.!?][\"'”’)]?$")
+_CLOCK = re.compile(r"\d{4}.{3,12}\d\d:\d\d")
 _DECAY = 0.6
 _SHORT_LINE = 60
 
 
 def body_lines(page: PageText, headline: int | None) -> list[int]:
     """The indexes of the body's lines; `headline` is that of the title's line."""
-    weights = [0.0 if at == headline else _weight(line) for at, line in enumerate(page.lines)]
-    if not any(weights):
-        return []
-    noise = {
-        block
-        for block in page.blocks
-        if block.parent and is_noise(block.element) and not _wraps_article(block, headline, weights)
-    }
-    best = _best_block(page, weights, noise, headline)
-    best = _grown(best, page, weights, noise, headline)
-    return _cleared(best, page, weights, noise, headline)
+    finder = _Finder(page, headline)
+    return finder.cleared(finder.grown(finder.best_block())) if any(finder.weights) else []
 
 
 def _size(text: str) -> float:
@@ -44,7 +37,12 @@ def _is_boilerplate(text: str) -> bool:
 
 
 def _is_link(line: Line) -> bool:
-    return line.linked > 0.6 * len(line.text)
+    share = line.linked / len(line.text)
+    return share > 0.4 and not _is_sentence(line.text) if share < 0.8 else True
+
+
+def _is_sentence(text: str) -> bool:
+    return bool(_FULL_STOP.search(text) or (_size(text) > 30 and _PUNCTUATION.search(text)))
 
 
 def _weight(line: Line) -> float:
@@ -57,104 +55,147 @@ def _weight(line: Line) -> float:
     return size if _PUNCTUATION.search(line.text) else size / 5
 
 
-def _wraps_article(block: Block, headline: int | None, weights: list[float]) -> bool:
-    """Names such as has-sidebar are given to the layout around the article too."""
-    if headline is None or not block.start <= headline < block.end:
-        return False
-    return sum(weights[headline : block.end]) > 100
+class _Finder:
+    def __init__(self, page: PageText, headline: int | None) -> None:
+        self.lines, self.blocks, self.headline = page.lines, page.blocks, headline
+        self.weights = [
+            0 if at == headline else _weight(line) for at, line in enumerate(self.lines)
+        ]
+        self._prose = [0, *accumulate(self.weights)]
+        self._linked = [0, *accumulate(line.linked for line in self.lines)]
+        self._length = [0, *accumulate(len(line.text) for line in self.lines)]
+        self.noise = self._teasers() | set(filter(self._is_noise, self.blocks))
 
+    def prose(self, start: int, end: int) -> float:
+        return self._prose[end] - self._prose[start]
 
-def _best_block(
-    page: PageText, weights: list[float], noise: set[Block], headline: int | None
-) -> Block:
-    votes: dict[Block, float] = defaultdict(float)
-    for line, weight in zip(page.lines, weights, strict=True):
-        votes[line.block] += weight
-    for block in page.blocks:
-        if block.parent and block not in noise:
-            # A paragraph's votes, and those that pass through a mere wrapper, arrive whole.
-            whole = block.end - block.start == 1 or _same_lines(block, block.parent)
-            votes[block.parent] += votes[block] * (1 if whole else _DECAY)
+    def link_share(self, block: Block) -> float:
+        linked = self._linked[block.end] - self._linked[block.start]
+        return min(linked / (self._length[block.end] - self._length[block.start]), 1)
 
-    in_noise: set[Block] = set()
-    for block in reversed(page.blocks):
-        if block in noise or block.parent in in_noise:
-            in_noise.add(block)
-    prose = [0, *accumulate(weights)]
-    links = [0, *accumulate(line.linked for line in page.lines)]
-    characters = [0, *accumulate(len(line.text) for line in page.lines)]
+    def holds_headline(self, block: Block) -> bool:
+        return self.headline is not None and block.start <= self.headline < block.end
 
-    def merit(block: Block) -> float:
-        start, end = block.start, block.end
-        score = votes[block]
-        score *= (1 - (links[end] - links[start]) / (characters[end] - characters[start])) ** 2
-        if block in in_noise:
-            score *= 0.2
-        if is_named_as_body(block.element):
-            score *= 1.25
-        if headline is not None:
+    def _is_noise(self, block: Block) -> bool:
+        if block.parent is None or not is_noise(block.element):
+            return False
+        # Names such as has-sidebar are given to the layout around the article too.
+        return not (self.holds_headline(block) and self.prose(self.headline or 0, block.end) > 100)
+
+    def _teasers(self) -> set[Block]:
+        """Rows of small blocks, each with a linked headline: summaries of other articles."""
+        rows: dict[Block | None, list[Block]] = defaultdict(list)
+        for block in self.blocks:
+            if 1 < block.end - block.start <= 8 and self.prose(block.start, block.end) < 300:
+                first = self.lines[block.start : min(block.start + 3, block.end - 1)]
+                if any(_is_link(line) and _size(line.text) >= 8 for line in first):
+                    rows[block.parent].append(block)
+        return {block for row in rows.values() if len(row) >= 3 for block in row}
+
+    def best_block(self) -> Block:
+        votes: dict[Block, float] = defaultdict(float)
+        for line, weight in zip(self.lines, self.weights, strict=True):
+            votes[line.block] += weight
+        for block in self.blocks:
+            if block.parent and block not in self.noise:
+                # A paragraph's votes, and those that pass through a mere wrapper, arrive whole.
+                whole = block.end - block.start == 1 or _same_lines(block, block.parent)
+                votes[block.parent] += votes[block] * (1 if whole else _DECAY)
+        in_noise = self._within(self.noise)
+
+        def merit(block: Block) -> float:
+            score = votes[block] * (1 - self.link_share(block)) ** 2
+            if block in in_noise:
+                score *= 0.2
+            if is_named_as_body(block.element):
+                score *= 1.25
+            if self.headline is None:
+                return score
             # The body is the first prose after the headline.
-            between = prose[start] - prose[headline]
-            score *= 0.25 if end <= headline else 1 / (1 + max(between, 0) / 300)
-        return score
+            between = max(self.prose(self.headline, block.start), 0)
+            return score / 4 if block.end <= self.headline else score / (1 + between / 300)
 
-    return max((block for block in page.blocks if votes[block]), key=merit)
+        return max((block for block in self.blocks if votes[block]), key=merit)
+
+    def _within(self, blocks: set[Block]) -> set[Block]:
+        """These blocks and all inside them."""
+        found = set(blocks)
+        for block in reversed(self.blocks):
+            if block.parent in found:
+                found.add(block)
+        return found
+
+    def grown(self, best: Block) -> Block:
+        """A body may be cut into sections, around pictures and adverts."""
+        around = [block for block in self.noise if not block.start <= best.start < block.end]
+        in_noise = self._within(set(around))
+        outer: Block | None = best
+        for _ in range(3):
+            outer = outer and _container(outer)
+            if outer is None:
+                break
+            first = outer.start if self.headline is None else max(outer.start, self.headline + 1)
+            added = [*range(first, best.start), *range(best.end, outer.end)]
+            added = [at for at in added if self.lines[at].block not in in_noise]
+            gain = sum(self.weights[at] for at in added)
+            size = sum(_size(self.lines[at].text) for at in added)
+            if gain > 0.3 * self.prose(best.start, best.end) and gain > 0.8 * size:
+                best = outer
+        return best
+
+    def cleared(self, body: Block) -> list[int]:
+        start, end = body.start, body.end
+        half = self.prose(start, end) / 2
+        if self.holds_headline(body) and self.prose(start, self.headline or 0) < half:
+            start = (self.headline or 0) + 1
+        minor = [block for block in self.blocks if self.prose(block.start, block.end) <= half]
+        dropped = self._within({b for b in minor if b in self.noise or self._is_link_list(b)})
+        kept = []
+        for at in range(start, end):
+            line = self.lines[at]
+            if SEQUEL.fullmatch(line.text):
+                if self.prose(start, at) > half and any(map(_is_link, self.lines[at + 1 : at + 4])):
+                    break
+            elif not (line.block in dropped or _is_link(line) or _is_boilerplate(line.text)):
+                kept.append(at)
+        return self._trimmed(kept)
+
+    def _is_link_list(self, block: Block) -> bool:
+        return block.end - block.start > 2 and self.link_share(block) > 0.45
+
+    def _trimmed(self, kept: list[int]) -> list[int]:
+        """Without bylines and controls: scraps at either end that stand apart from the prose."""
+        sentences = [at for at in kept if _is_sentence(self.lines[at].text)]
+        if not sentences:
+            return kept
+        homes = {_home(self.lines[at]) for at in sentences}
+        return [
+            at
+            for at in kept
+            if sentences[0] <= at <= sentences[-1]
+            or (_home(self.lines[at]) in homes and not _CLOCK.search(self.lines[at].text))
+            or self._is_substantial(_home(self.lines[at]))
+        ]
+
+    def _is_substantial(self, block: Block) -> bool:
+        """Lists and tables that belong to the article have no sentences either."""
+        is_list = block.element.tag in ("ul", "ol", "tr", "tbody") and block.end - block.start > 2
+        return is_list and not self.link_share(block) and self.prose(block.start, block.end) > 6
 
 
 def _same_lines(block: Block, other: Block) -> bool:
     return block.start == other.start and block.end == other.end
 
 
-def _grown(
-    best: Block, page: PageText, weights: list[float], noise: set[Block], headline: int | None
-) -> Block:
-    """A body may be cut into sections, around pictures and adverts."""
-    outer = best
-    for _ in range(3):
-        while outer.parent and _same_lines(outer, outer.parent):
-            outer = outer.parent
-        if outer.parent is None:
-            break
+def _container(block: Block) -> Block | None:
+    """The nearest block around this one that holds more than it."""
+    outer = block.parent
+    while outer and _same_lines(block, outer):
         outer = outer.parent
-        first = outer.start if headline is None else max(outer.start, headline + 1)
-        added = [*range(first, best.start), *range(best.end, outer.end)]
-        added = [at for at in added if not _is_within(page.lines[at].block, noise, outer)]
-        gain = sum(weights[at] for at in added)
-        size = sum(_size(page.lines[at].text) for at in added)
-        if gain > 0.3 * sum(weights[best.start : best.end]) and gain > 0.8 * size:
-            best = outer
-    return best
+    return outer
 
 
-def _is_within(block: Block | None, blocks: set[Block], outermost: Block) -> bool:
-    while block is not None and block is not outermost:
-        if block in blocks:
-            return True
-        block = block.parent
-    return False
-
-
-def _cleared(
-    body: Block, page: PageText, weights: list[float], noise: set[Block], headline: int | None
-) -> list[int]:
-    start, end = body.start, body.end
-    prose = [0, *accumulate(weights)]
-    half = (prose[end] - prose[start]) / 2
-    if headline is not None and start <= headline < end and prose[headline] - prose[start] < half:
-        start = headline + 1
-    dropped = {block for block in noise if prose[block.end] - prose[block.start] <= half}
-    kept = []
-    for at in range(start, end):
-        line = page.lines[at]
-        if SEQUEL.fullmatch(line.text):
-            if prose[at] - prose[start] > half and _leads_to_links(page.lines[at + 1 : end]):
-                break
-        elif not (
-            _is_link(line) or _is_boilerplate(line.text) or _is_within(line.block, dropped, body)
-        ):
-            kept.append(at)
-    return kept
-
-
-def _leads_to_links(lines: list[Line]) -> bool:
-    return any(map(_is_link, lines[:3]))
+def _home(line: Line) -> Block:
+    """The block that holds the line together with its neighbours."""
+    block = line.block
+    return block if block.end - block.start > 1 else _container(block) or block

@@ -14,9 +14,16 @@ _DATE_NAMES = re.compile(
     r"|release_date|firstpublishedtime|dc\.date\.issued)",
     re.IGNORECASE,
 )
+_CHINESE = re.compile("[一-鿿]")
 _JSON_DATE = re.compile(r'"(?:datePublished|pubDate)"\s*:\s*"([^"]{8,40})"')
 _URL_DATE = re.compile(r"(?<![^\W_t])(20[0-3]\d)[-/]?([01]\d)[-/]?([0-3]\d)(?![^\W_])")
 _NOT_PUBLICATION = re.compile(r"今天|今日|星期.\s*农历|更新|修改|截止|[Uu]pdated|[Mm]odified")
+_BYLINE_WORD = re.compile(
+    r"来源|來源|作者|编辑|編輯|(?:时间|時間|日期) ?[:：]|[发發][布佈表]于|Published|Posted|\bBy "
+)
+_BYLINE = re.compile(rf"\d:\d\d|{_BYLINE_WORD.pattern}")
+# A date, with at most a source's name set off from it.
+_DATED_ONLY = re.compile(r"(?:\S{1,12}[ |·]+){0,3}\W?\d[\d\W年月日]{3,22}(?:[ |·]+\S{1,12}){0,3}")
 _PUBLICATION = re.compile(r"发布|發布|發佈|发表|發表|[Pp]ublished|[Pp]osted")
 
 
@@ -47,6 +54,19 @@ def find_title(document: Document, page: PageText) -> tuple[str | None, int | No
     return (parts[-1] if parts else None), None
 
 
+def title_above(page: PageText, headline: int | None, body: list[int]) -> int | None:
+    """A heading just above the body, for pages whose stated title names only a site or a menu."""
+    if not body or (headline is not None and len(page.lines[headline].text) > 6):
+        return None
+    for at in range(body[0] - 1, max(body[0] - 8, -1 if headline is None else headline - 1), -1):
+        line = page.lines[at]
+        element = line.block.element
+        is_heading = element.tag in ("h1", "h2", "h3") or "tit" in (element.attr("class") or "")
+        if is_heading and 6 < len(line.text) < 120 and not (line.linked or parse_date(line.text)):
+            return at
+    return None
+
+
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text).lower()
 
@@ -55,7 +75,7 @@ def find_date(
     document: Document, page: PageText, headline: int | None, body: list[int], url: str | None
 ) -> datetime.date | None:
     """The date by the headline, or else the declared one. Dates elsewhere are others' dates."""
-    declared = declared_date(document)
+    declared = _declared_date(document, page, body)
     shown = _shown_date(page, headline, body)
     in_url = _URL_DATE.search(url or "")
     linked = parse_date("-".join(in_url.groups())) if in_url else None
@@ -64,7 +84,7 @@ def find_date(
     return shown or declared
 
 
-def declared_date(document: Document) -> datetime.date | None:
+def _declared_date(document: Document, page: PageText, body: list[int]) -> datetime.date | None:
     stamps = []
     for meta in document.select("meta[content]"):
         name = meta.attr("property") or meta.attr("name") or meta.attr("itemprop") or ""
@@ -73,21 +93,28 @@ def declared_date(document: Document) -> datetime.date | None:
     if not stamps:
         for script in document.select('script[type="application/ld+json"]'):
             stamps += _JSON_DATE.findall(script.text)
+    if not any(_CHINESE.search(page.lines[at].text) for at in body[:5]):
+        # Only Chinese pages can be taken to be at home in UTC+8.
+        stamps = [re.sub(r"(?<=\d)T.*", "", stamp) for stamp in stamps]
     days = {parse_date(stamp, local=True) for stamp in stamps} - {None}
     return days.pop() if len(days) == 1 else None
 
 
 def _shown_date(page: PageText, headline: int | None, body: list[int]) -> datetime.date | None:
-    if headline is None:
-        return None
-    first_prose = next(
-        (at for at in body if "。" in page.lines[at].text or len(page.lines[at].text) > 120),
-        len(page.lines),
-    )
-    for line in page.lines[headline + 1 : min(first_prose, headline + 13)]:
+    """The date in the byline, which lies between the headline and the first paragraph."""
+    prose = (at for at in body if "。" in page.lines[at].text or len(page.lines[at].text) > 120)
+    end = next(prose, body[-1] + 1 if body else len(page.lines))
+    above = range(max(end - 4, 0 if headline is None else headline + 1), end)
+    below = range(0) if headline is None else range(headline + 1, min(end, headline + 13))
+    for at in (*below, *above):
+        line = page.lines[at]
         text = line.text
         if len(text) > 120 or (_NOT_PUBLICATION.search(text) and not _PUBLICATION.search(text)):
             continue
-        if day := parse_date(text, local=True):
+        # Away from the headline, a bare date may be a clock's, or that of a linked article.
+        is_byline = _BYLINE.search(text) and (at in below or not _DATED_ONLY.fullmatch(text))
+        is_bare = at in below and _DATED_ONLY.fullmatch(text)
+        is_link = line.linked > 10 and not _BYLINE_WORD.search(text)
+        if (is_byline or is_bare) and not is_link and (day := parse_date(text, local=True)):
             return day
     return None

@@ -10,8 +10,9 @@ _NOISE_ROLES = frozenset(["navigation", "contentinfo", "complementary", "dialog"
 _NOISE_NAME = re.compile(
     r"comment|footer|copyright|disclaimer|statement|crumb|navbar|sidebar|related|recommend|share"
     r"|social|advert|sponsor|newsletter|subscri|cookie|popup|modal|login|qrcode|pagination|byline"
-    r"|toolbar|pinglun|tuijian|xiangguan|shengming|banquan|mianze|fenxiang|erweima"
+    r"|toolbar|breadnav|pinglun|tuijian|xiangguan|shengming|banquan|mianze|fenxiang|erweima"
     r"|\b(?:ads?|nav|menu|foot|side|aside|hot|rank|tags?|keywords?|pager|reply|cmt|promo|ewm)\b"
+    r"|\b(?:video|audio|m|media) ?player|\bplayer (?:container|control|wrap|box)"
 )
 _BODY_NAME = re.compile(r"article|content|\b(?:body|text|txt|detail|story|post|entry|zw|zoom)\b")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+")
@@ -24,8 +25,8 @@ NOTICE = re.compile(
     r"|版权所有|版權所有|版权均?[归属]|ICP[备证備]|公网安备|许可证(?:编?号|[:：\d])|举报(?:电话|邮箱)"
     r"|未经.{0,25}(?:授权|许可|允许).{0,25}(?:转载|复制|镜像)|未經.{0,25}轉載|转载请.{0,6}(?:注明|联系)"
     r"|不代表本[网站平]|仅代表.{0,4}作者|[如若].{0,8}侵[权犯].{0,25}(?:联系|删除)|凡本[网站]注明"
-    r"|仅提供信息(?:存储|发布)|[Aa]ll [Rr]ights [Rr]eserved|^(?:Copyright|COPYRIGHT|Disclaimer|Notice:)|^©"
-    r"|\b(?:[Ww]e use|site uses) cookies"
+    r"|仅提供信息(?:存储|发布)|[Aa]ll [Rr]ights [Rr]eserved"
+    r"|^(?:Copyright\W+\d|Disclaimer|Notice: The content|©)|\b(?:[Ww]e use|site uses) cookies"
 )
 # Credits and controls: short lines only.
 FURNITURE = re.compile(

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 from turbohtml import Element, Node, Text
 
-_UNSEEN = frozenset(
-    ["script", "style", "noscript", "template", "iframe", "svg", "canvas", "object", "embed", "video", "audio", "select", "button", "textarea", "head", "title", "noframes", "noembed", "rt", "rp"]
-)
-_BLOCKS = frozenset(
-    ["address", "article", "aside", "blockquote", "body", "center", "dd", "details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table", "tbody", "td", "th", "tr", "ul"]
-)
+_UNSEEN_TAGS = """script style noscript template iframe svg canvas object embed video audio select
+    button textarea head title noframes noembed rt rp"""
+_BLOCK_TAGS = """address article aside blockquote body center dd details div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr li main nav ol p pre section summary
+    table tbody td th tr ul"""
+_UNSEEN = frozenset(_UNSEEN_TAGS.split())
+_BLOCKS = frozenset(_BLOCK_TAGS.split())
 
 
 @dataclass(eq=False, slots=True)
