@@ -1,7 +1,7 @@
 """A map of documents in two dimensions: t-SNE's forces, with repulsion computed on a mesh.
 
 Neighbours attract each other and all documents repel. The clustering sets where documents start
-and holds each cluster loosely together, so a document whose neighbours are elsewhere leaves it.
+and holds each cluster loosely together, but a document whose neighbours are elsewhere leaves it.
 Positions are complex numbers.
 """
 
@@ -16,16 +16,17 @@ CANDIDATES = 2000  # the most documents among which neighbours are sought
 MESH = 48
 STEPS = 80
 NUDGES = 30
-COHESION = 0.05  # a cluster's pull on its documents, where their neighbours' is 1
-STRANGER = 0.8  # the weight of a neighbour from another cluster
-EXAGGERATION = (5.0, 1.3)  # attraction over repulsion, at the first step and at the last
+COHESION = 0.07  # a cluster's pull on its documents, where their neighbours' is 1
+KINSHIP = 0.005  # the pull between related clusters
+STRANGER = 0.7  # the weight of a neighbour from another cluster
+EXAGGERATION = (5.0, 1.6)  # attraction over repulsion, at the first step and at the last
 GRAVITY = 0.001  # keeps islands near, and the map wider than tall
 
 Plane = NDArray[np.complex64]
 
 
 def map_layout(points: NDArray[np.float32], labels: ArrayLike, seed: int) -> NDArray[np.float32]:
-    """Place unit rows on a plane: n x 2, within -1 to 1, and wider than tall."""
+    """Place unit rows on a plane: n x 2, within -1 to 1, with the long axis level."""
     count = len(points)
     if count < 2:
         return np.zeros((count, 2), np.float32)
@@ -33,7 +34,7 @@ def map_layout(points: NDArray[np.float32], labels: ArrayLike, seed: int) -> NDA
     order = random.permutation(count)  # so that any slice of rows is a fair sample
     points = np.asarray(points, np.float32)[order]
     clusters = np.unique(np.asarray(labels)[order], return_inverse=True)[1]
-    places = _settle(_start(points, clusters, random), _neighbours(points), clusters)
+    places = _settle(points, clusters, random)
     layout = np.empty((count, 2), np.float32)
     layout[order] = _upright(_uncover(places, random))
     return layout
@@ -54,37 +55,51 @@ def _neighbours(points: NDArray[np.float32]) -> NDArray[np.intp]:
     return np.take_along_axis(nearest, np.argsort(-closeness, axis=0, kind="stable")[:kept], 0)
 
 
-def _start(
-    points: NDArray[np.float32], clusters: NDArray[np.intp], random: np.random.Generator
-) -> Plane:
-    """Each document close to its cluster's centre, the centres on their principal plane."""
+def _directions(points: NDArray[np.float32], clusters: NDArray[np.intp]) -> NDArray[np.float32]:
+    """Unit vectors for the way in which each cluster differs from the average cluster."""
     sizes = np.bincount(clusters)
     sums = np.add.reduceat(points[np.argsort(clusters, kind="stable")], np.cumsum(sizes) - sizes)
-    centres = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
-    centres -= centres.mean(axis=0)
-    axes = np.linalg.svd(centres[: 4 * MESH], full_matrices=False)[2]
-    plane = centres @ axes[0] + 1j * (centres @ axes[1] if len(axes) > 1 else 0)
-    plane /= max(plane.std(), 1e-3)
-    return (2 * plane[clusters] + 0.1 * _noise(len(points), random)).astype(np.complex64)
+    centres = _unit(sums)
+    return _unit(centres - centres.mean(axis=0))
+
+
+def _unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+
+
+def _principal_plane(rows: NDArray[np.float32]) -> Plane:
+    axes = np.linalg.eigh(rows.T @ rows)[1]
+    plane = rows @ axes[:, -1] + 1j * (rows @ axes[:, -2:][:, 0])
+    return (plane / max(plane.std(), 1e-3)).astype(np.complex64)
 
 
 def _noise(count: int, random: np.random.Generator) -> Plane:
     return random.standard_normal(2 * count, np.float32).view(np.complex64)
 
 
-def _settle(places: Plane, neighbours: NDArray[np.intp], clusters: NDArray[np.intp]) -> Plane:
-    count, targets, sizes = len(places), neighbours.ravel(), np.bincount(clusters)
-    ranks = np.arange(len(neighbours))[:, None]
-    weights = np.where(clusters[neighbours] == clusters, 1, STRANGER) / (2 + ranks)
+def _settle(
+    points: NDArray[np.float32], clusters: NDArray[np.intp], random: np.random.Generator
+) -> Plane:
+    count, sizes = len(points), np.bincount(clusters).astype(np.float32)
+    neighbours = _neighbours(points)
+    targets, ranks = neighbours.ravel(), np.arange(len(neighbours))[:, None]
+    weights = np.where(clusters[neighbours] == clusters, 1, STRANGER) / (3 + ranks)
     degrees = weights.sum(axis=0) + np.bincount(targets, weights.ravel(), count)
-    weights, degrees, sizes = (each.astype(np.float32) for each in (weights, degrees, sizes))
+    weights, degrees = weights.astype(np.float32), degrees.astype(np.float32)
+    # Distinct clusters share no neighbours, so related ones need springs of their own.
+    directions = _directions(points, clusters)
+    kin = _neighbours(directions)[:3]
+    kinship = KINSHIP * np.maximum((directions[kin] * directions).sum(axis=2), 0)
+
+    places = 2 * _principal_plane(directions)[clusters] + 0.1 * _noise(count, random)
     velocity = np.zeros_like(places)
     for exaggeration in np.geomspace(*EXAGGERATION, STEPS).tolist():
         pulls = _spring(places[neighbours] - places) * weights
         attraction = (pulls.sum(axis=0) - _sums(targets, pulls.ravel(), count)) / degrees
         centres = _sums(clusters, places, len(sizes)) / sizes
         attraction += COHESION * _spring(centres[clusters] - places)
-        gravity = GRAVITY * places.real + 3j * GRAVITY * places.imag
+        attraction += ((centres[kin] - centres) * kinship).sum(axis=0)[clusters]
+        gravity = GRAVITY * places.real + 4j * GRAVITY * places.imag
         velocity = 0.8 * velocity + attraction + _repulsion(places) / exaggeration - gravity
         places = places + velocity
     return places

@@ -70,6 +70,7 @@ def document_map(sample: DocumentMap, clusters: list[Cluster], limit: int) -> Ch
         "labelled": layers[:CLUSTERS],
         "documents": documents,
         "names": {cluster["cluster"]: clip(cluster["name"]) for cluster in clusters},
+        "words": {each["cluster"]: clip([*each["keywords"], each["name"]][0]) for each in clusters},
     }
 
 

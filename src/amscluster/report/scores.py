@@ -33,7 +33,7 @@ class ScoreGrid:
         studied = [row for row in rows if row["method"] != "delivered"]
         self._rows = {(row["selector"], row["T"], row["method"]): row for row in studied}
         self.reads_labels = {row["selector"]: bool(row["uses_labels"]) for row in studied}
-        self.selectors: list[str] = sorted(self.reads_labels, key=self.reads_labels.__getitem__)
+        self.selectors = self.selectors_that(False) + self.selectors_that(True)
         self.sizes: list[int] = sorted({row["T"] for row in studied})
         self.methods: list[str] = list(dict.fromkeys(row["method"] for row in studied))
         self.labelled = any(not math.isnan(score(row, "nmi").value) for row in rows)
@@ -41,7 +41,7 @@ class ScoreGrid:
         self.repeated = any(row.get(f"{self.measures[0]}_std") is not None for row in rows)
 
     def selectors_that(self, read_labels: bool) -> list[str]:
-        return [each for each in self.selectors if self.reads_labels[each] == read_labels]
+        return [selector for selector, reads in self.reads_labels.items() if reads == read_labels]
 
     def row(self, selector: str, size: int, method: str) -> Row | None:
         return self._rows.get((selector, size, method))

@@ -16,10 +16,22 @@ TABLE_ROWS = 300
 PROVENANCE_LENGTH = 5000
 
 _REASONS = {
-    "duplicate": "重复",
     "empty": "正文为空",
     "gallery": "图集",
     "reprint": "转载",
+    "unreadable": "无法读取",
+    "excluded url": "网址被排除",
+    "over quota": "超出配额",
+    "not found": "页面不存在",
+    "blocked": "被网站拒绝",
+    "robots": "robots.txt 禁止",
+    "offsite": "站外链接",
+    "bad redirect": "重定向异常",
+    "too large": "页面过大",
+    "http error": "HTTP 错误",
+    "timeout": "超时",
+    "certificate": "证书无效",
+    "unreachable": "无法连接",
 }
 
 

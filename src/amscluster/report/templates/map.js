@@ -94,25 +94,29 @@
     tip.style.top = `${clamp(top, 4, stage.clientHeight - tip.offsetHeight - 4)}px`;
   }
 
-  // The larger clusters come first. A label that would cover another loses its name, then hides.
+  // Each label takes the longest form that has room: its name, a keyword, or its number alone.
   function placeLabels() {
-    const taken = [];
-    const chosen = (label) => label.dataset.cluster === focus.value;
-    for (const label of labels) {
-      const [x, y] = onStage(label.dataset);
-      label.className = focus.value && !chosen(label) ? "label dimmed" : "label";
-      Object.assign(label.style, { left: `${(100 * x) / stage.clientWidth}%`, top: `${(100 * y) / stage.clientHeight}%` });
-    }
     const frame = stage.getBoundingClientRect();
+    const chosen = (label) => label.dataset.cluster === focus.value;
+    const boxes = new Map(); // of the labels that show
     const meets = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-    const fits = (box) => box.left >= frame.left && box.right <= frame.right && !taken.some((other) => meets(box, other));
-    const named = Math.floor((stage.clientWidth / 55) * view.zoom ** 2);
-    [...labels].sort((a, b) => chosen(b) - chosen(a)).forEach((label, place) => {
-      if (place >= named || !fits(label.getBoundingClientRect())) label.classList.add("brief");
+    function fit(label, form) {
+      label.className = `label ${form} ${focus.value && !chosen(label) ? "dimmed" : ""}`;
       const box = label.getBoundingClientRect();
-      if (fits(box)) taken.push(box);
-      else label.classList.add("crowded");
-    });
+      const blocked = [...boxes].some(([other, taken]) => other !== label && meets(box, taken));
+      return !blocked && box.left >= frame.left && box.right <= frame.right && boxes.set(label, box);
+    }
+    for (const label of [...labels].sort((a, b) => chosen(b) - chosen(a))) {
+      const [x, y] = onStage(label.dataset);
+      label.style.left = `${(100 * x) / stage.clientWidth}%`;
+      label.style.top = `${(100 * y) / stage.clientHeight}%`;
+      if (!fit(label, "")) label.classList.add("crowded");
+    }
+    const room = (frame.width * view.zoom) ** 2 / labels.length; // so that labels leave the dots seen
+    for (const label of boxes.keys()) {
+      const forms = ["named", "worded", ""].slice(room > 50000 || chosen(label) ? 0 : room > 6000 ? 1 : 2);
+      forms.find((form) => fit(label, form));
+    }
   }
 
   function look(left, top, zoom = view.zoom) {
@@ -184,6 +188,13 @@
     placeLabels();
   }
 
+  function show(cluster) {
+    query.value = "";
+    focus.value = cluster;
+    look(0, 0, 1);
+    filter();
+  }
+
   stage.addEventListener("pointerdown", (event) => {
     drag = { x: event.clientX, y: event.clientY, left: view.left, top: view.top, moved: false };
   });
@@ -222,10 +233,7 @@
     next.focus();
   });
   atlas.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape" || event.isComposing) return;
-    query.value = focus.value = "";
-    look(0, 0, 1);
-    filter();
+    if (event.key === "Escape" && !event.isComposing) show("");
   });
   find("#zoom-in").addEventListener("click", () => zoomBy(2));
   find("#zoom-out").addEventListener("click", () => zoomBy(0.5));
@@ -234,6 +242,10 @@
 
   for (const cluster of [...colours.keys()].sort((a, b) => a - b)) {
     focus.add(new Option(`${cluster}  ${data.names[cluster] ?? ""}`, cluster));
+  }
+  for (const link of document.querySelectorAll("[data-focus]")) {
+    link.hidden = !colours.has(+link.dataset.focus);
+    link.addEventListener("click", () => show(link.dataset.focus));
   }
   for (const part of [".tools", ".results", ".zoom"]) find(part).hidden = false;
   atlas.classList.add("interactive");

@@ -1,0 +1,106 @@
+"""Made-up inputs for reports and figures."""
+
+import math
+from datetime import date, timedelta
+
+import numpy as np
+
+SELECTORS = ("chi", "tfidf", "mi", "ig", "wllr")
+MEASURES = ("nmi", "ari", "ss", "silhouette")
+
+
+def document(number, k, **changes):
+    return {
+        "id": f"{number:05}",
+        "title": f"标题 {number} {'NBA' if number % 10 == 0 else '新闻'}",
+        "excerpt": "这是文档的开头。" * 15,
+        "url": f"https://news.example/{number}",
+        "cluster": number % k,
+        "confidence": 1 - number % 97 / 100,
+    } | changes
+
+
+def overview(k=3, count=60, labels=3, **document_changes):
+    """Clusters on a ring; `document_changes` apply to every document."""
+    documents = [document(number, k, **document_changes) for number in range(count)]
+    spots = [
+        np.exp(2j * math.pi * number / k) + 0.3 * math.sqrt(number / count) * np.exp(2.4j * number)
+        for number in range(count)
+    ]
+    return {
+        "kind": "cluster",
+        "source": "news.csv",
+        "model_written": False,
+        "documents": count + 2,
+        "empty": 2,
+        "reprints": 7,
+        "fitted_on": count - 7,
+        "unfit": 4,
+        "view": "lsa",
+        "metric": "cosine",
+        "seed": 0,
+        "clusters": [
+            {
+                "cluster": number,
+                "name": f"主题 {number}",
+                "size": len(documents[number::k]),
+                "keywords": [f"词{number}-{rank}" for rank in range(10)],
+                "phrases": [f"短语{number}-{rank}" for rank in range(4)],
+                "stability": 0.875,
+                "typical": documents[number::k][:5],
+            }
+            for number in range(k)
+        ],
+        "k_curve": {
+            "candidates": list(range(2, k + 4)),
+            "scores": [1 / (1 + abs(each - k)) for each in range(2, k + 4)],
+            "runners_up": [k + 1],
+            "clear": True,
+        },
+        "map": {
+            "documents": documents,
+            "x": [float(spot.real) for spot in spots],
+            "y": [float(spot.imag) for spot in spots],
+        },
+        "timeline": {
+            "unit": "week",
+            "periods": [str(date(2024, 1, 1) + timedelta(weeks=week)) for week in range(8)],
+            "counts": [[week + number for number in range(k)] for week in range(8)],
+        },
+        "uncertain": documents[-12:],
+        "confusion": {
+            "labels": [f"类别{label}" for label in range(labels)],
+            "counts": [[1 + 9 * (label == each) for each in range(k)] for label in range(labels)],
+            "nmi": 0.7312,
+            "ari": 0.6543,
+        },
+    }
+
+
+def scores(selectors=SELECTORS, sizes=(40, 80, 120, 160, 200), labelled=True, spread=None):
+    def row(selector, size, method, value):
+        known = MEASURES if labelled else MEASURES[2:]
+        return {
+            "selector": selector,
+            "T": size,
+            "method": method,
+            "uses_labels": labelled and selector not in ("tfidf", "all_terms"),
+            "metric": "cityblock" if method in ("ams", "delivered") else None,
+            **{measure: value if measure in known else None for measure in MEASURES},
+            **{f"{measure}_std": spread if measure in known else None for measure in MEASURES},
+        }
+
+    return [
+        row(selector, size, method, value + place / 100)
+        for place, selector in enumerate(selectors)
+        for size in sizes
+        for method, value in {"ams": 0.8, "mean": 0.7, "cosine": 0.6, "best_cosine": 0.65}.items()
+    ] + [row("all_terms", 48, "delivered", 0.777)]
+
+
+def similarities(groups, selectors=SELECTORS):
+    """Faint blocks, as in real text: about 0.05 within a category and 0.01 between."""
+    category = np.repeat(np.arange(len(groups)), [count for _, count in groups])
+    means = np.where(category[:, None] == category, 0.05, 0.01)
+    random = np.random.default_rng(0)
+    return {each: np.maximum(random.exponential(means), np.eye(len(means))) for each in selectors}

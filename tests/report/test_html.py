@@ -1,0 +1,221 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from lxml import html
+from PIL import Image
+from report import samples
+
+from amscluster.report import charts
+from amscluster.report.html import Study, write_report
+
+
+@pytest.fixture
+def read(tmp_path):
+    def written(overview, study=None):
+        write_report(overview, tmp_path / "report.html", study)
+        return html.fromstring((tmp_path / "report.html").read_text(encoding="utf-8"))
+
+    return written
+
+
+def english(node):
+    visible = node.xpath(".//text()[not(ancestor::*[@class='zh'] or ancestor::script)]")
+    return " ".join(" ".join(visible).split())
+
+
+def rows(node):
+    return [[english(cell) for cell in row] for row in node.xpath(".//tr")]
+
+
+def sections(page):
+    return page.xpath("//section/@id")
+
+
+def study(**parts):
+    empty = {"scores": [], "figures": {}, "crawl_summary": None, "tables_folder": None}
+    return Study(**empty | {"provenance": {}} | parts)
+
+
+def test_the_answer_comes_first_and_needs_no_script(read):
+    page = read(samples.overview())
+    assert sections(page) == ["clusters", "map", "time", "k", "uncertain", "labels", "method"]
+    assert english(page.find(".//h1")) == "3 topics in 62 documents"
+    cluster = english(page.get_element_by_id("cluster-1"))
+    for part in (
+        "主题 1",
+        "20 documents",
+        "33%",
+        "0.88",
+        "词1-9",
+        "短语1-3",
+        "标题 13 新闻",
+        "00013",
+    ):
+        assert part in cluster
+    assert "".join(page.xpath("//g[@class='dots']/path/@d")).count("M") == 60
+    method = english(page.get_element_by_id("method"))
+    for part in ("View lsa", "Metric cosine", "Empty 2", "Reprints 7", "Unfit 4", "Fitted on 53"):
+        assert part in method
+    assert {link[1:] for link in page.xpath("//nav/a/@href")} == set(sections(page))
+
+
+@pytest.mark.parametrize("flag", [True, False])
+def test_warnings_show_only_when_they_hold(read, flag):
+    overview = samples.overview() | {"model_written": flag}
+    overview["k_curve"]["clear"] = not flag
+    page = read(overview)
+    header = english(page.find(".//header"))
+    assert ("model-written" in header and "no evidence" in header) == flag
+    assert ("no clear K" in english(page.get_element_by_id("k"))) == flag
+
+
+def test_a_prediction_in_which_no_document_had_text(read):
+    overview = samples.overview() | {"kind": "predict", "documents": 2, "uncertain": []}
+    overview |= {"k_curve": None, "timeline": None, "confusion": None}
+    overview["map"] = {"documents": [], "x": [], "y": []}
+    for cluster in overview["clusters"]:
+        cluster |= {"size": 0, "typical": []}
+    page = read(overview)
+    assert sections(page) == ["clusters", "method"]
+    assert english(page).count("No document of this input") == 3
+
+
+@pytest.mark.parametrize(
+    ("url", "linked"),
+    [
+        ("https://news.example/a b?c=1&d=2", True),
+        ("HTTP://news.example", True),
+        ("javascript:alert(1)//https://x", False),
+        ("data:text/html,x", False),
+        ("file:///x", False),
+        ("//news.example", False),
+        (None, False),
+    ],
+)
+def test_only_web_urls_become_links(read, url, linked):
+    page = read(samples.overview(url=url))
+    expected = {url} if linked else set()
+    assert {link for link in page.xpath("//a/@href") if link[0] != "#"} == expected
+    mapped = json.loads(page.get_element_by_id("map-data").text)["documents"]
+    assert {each[-1] for each in mapped} - {None} == expected
+
+
+def test_an_ordinary_large_report_keeps_every_document(read):
+    page = read(samples.overview(k=60, count=5000))
+    assert len(json.loads(page.get_element_by_id("map-data").text)["documents"]) == 5000
+    assert "fewer documents" not in english(page)
+
+
+def test_the_page_stays_under_10_mb(read, tmp_path):
+    long = "&" * 1980  # each takes five or six bytes once escaped
+    overview = samples.overview(1000, 5000, 300, id=long, title=long, url=f"http://x/{long}")
+    for cluster in overview["clusters"]:
+        cluster |= {"name": long, "keywords": [long] * 50, "phrases": [long] * 50}
+    (tmp_path / "big.png").write_bytes(bytes(9_000_000))
+    page = read(
+        overview, study(scores=samples.scores(), figures={"similarity": tmp_path / "big.png"})
+    )
+    assert (tmp_path / "report.html").stat().st_size < 10_000_000
+    assert len(page.xpath("//article")) == 1000
+    assert page.xpath("//a[@href='./big.png']")
+    assert "fewer documents" in english(page)
+
+
+def test_a_cut_confusion_matrix_still_counts_every_document():
+    overview = samples.overview(k=70, count=140, labels=50)
+    table = charts.confusion(overview["confusion"], overview["clusters"])
+    assert (len(table["rows"]), len(table["rows"][0]["cells"])) == (41, 61)
+    assert sum(sum(row["cells"]) for row in table["rows"]) == 50 * (70 + 9)
+
+
+@pytest.mark.parametrize(
+    ("unit", "periods", "shown"),
+    [
+        ("day", ["2024-02-28", "2024-03-01"], ["2024-02-28", "2024-02-29", "2024-03-01"]),
+        ("week", ["2023-12-25", "2024-01-08"], ["2023-12-25", "2024-01-01", "2024-01-08"]),
+        ("month", ["2023-11-01", "2024-01-01"], ["2023-11", "2023-12", "2024-01"]),
+        ("year", ["2022-01-01", "2024-01-01"], ["2022", "2023", "2024"]),
+    ],
+)
+def test_a_gap_in_time_shows_as_a_gap(unit, periods, shown):
+    history = {"unit": unit, "periods": periods, "counts": [[1, 2], [3, 4]]}
+    chart = charts.timeline(history, samples.overview(k=2)["clusters"])
+    assert chart["periods"] == shown
+    assert [row["counts"] for row in chart["rows"]] == [[1, 0, 3], [2, 0, 4]]
+
+
+def test_a_long_span_is_binned():
+    history = {"unit": "day", "periods": ["1970-01-01", "2024-01-01"], "counts": [[1, 2], [3, 4]]}
+    totals = charts.timeline(history, samples.overview(k=2)["clusters"])["totals"]
+    assert len(totals) <= charts.BARS
+    assert (totals[0], totals[-1], sum(totals)) == (3, 7, 10)
+
+
+@pytest.mark.parametrize("values", [[0.0, 0.0], [-3.0, 900.0], [0.5, float("nan")], [0.31, 0.3101]])
+def test_the_k_curve_stays_in_its_frame(values):
+    curve = {"candidates": [2, 3], "scores": values, "runners_up": [], "clear": False}
+    chart = charts.k_curve(curve, 2)
+    assert chart["points"][0]["role"] == "chosen"
+    assert all(0 <= point["y"] <= 100 for point in chart["points"])
+    assert len({level for level, _ in chart["levels"]}) == len(chart["levels"]) > 1
+
+
+def test_rows_that_read_labels_stand_apart(read):
+    scores = samples.scores(("chi", "tfidf"), (40, 80), spread=0.02)
+    scores[0]["nmi"] = 0.1
+    section = read(samples.overview(), study(scores=scores)).get_element_by_id("study")
+    free, reading = section.xpath("(.//table)[1]/tbody")
+    assert [row[:2] for row in rows(free)] == [
+        ["Label-free"],
+        ["Delivered clustering", "0.777 ±0.020"],
+        ["tfidf", "0.810 ±0.020"],
+    ]
+    assert "true labels" in rows(reading)[0][0]
+    assert rows(reading)[1] == ["chi", *["0.800 ±0.020", "0.700 ±0.020"] * 2, "80", "cityblock"]
+    assert "in 3 of 4 combinations" in english(section)
+
+
+def test_an_unlabelled_study_shows_internal_scores(read):
+    overview = samples.overview() | {"confusion": None}
+    text = english(read(overview, study(scores=samples.scores(labelled=False))))
+    assert "Silhouette AMS" in text
+    assert not any(word in text for word in ("NMI", "true labels", "±", "None"))
+
+
+def test_the_crawl_the_table_study_and_the_provenance(read, tmp_path):
+    title = {"en": "Choice of K", "zh": "K 的选择"}
+    columns = ["table", {"name": "k", "en": "Chosen", "zh": "所选"}, "cost"]
+    summary = {
+        "figures": [{"file": "k.png", "title": title}],
+        "tables": [{"file": "k.csv", "title": title, "columns": columns}],
+    }
+    (tmp_path / "summary.json").write_text(json.dumps(summary))
+    (tmp_path / "k.csv").write_text("table,k,cost,x\n鸢尾,3,78.85144,x\n7,,1,x\n", "utf-8-sig")
+    Image.new("RGB", (4, 4)).save(tmp_path / "k.png")
+    crawl = [
+        {"category": "edu", "fetched": 9, "kept": 5, "dropped_empty": 0, "dropped_new_cause": 4},
+        {"category": "war", "fetched": 6, "kept": 5, "dropped_gallery": 1},
+    ]
+    parts = study(crawl_summary=crawl, tables_folder=tmp_path, provenance={"config": {"seed": 7}})
+    page = read(samples.overview(), parts)
+    assert rows(page.get_element_by_id("crawl")) == [
+        ["Category", "Fetched", "Kept", "Dropped: new cause", "Dropped: gallery"],
+        ["edu", "9", "5", "4", "0"],
+        ["war", "6", "5", "0", "1"],
+        ["All", "15", "10", "4", "1"],
+    ]
+    tables = page.get_element_by_id("tables")
+    assert rows(tables) == [
+        ["table", "Chosen", "cost"],
+        ["鸢尾", "3", "78.851"],
+        ["7", "–", "1.000"],
+    ]
+    assert tables.find(".//img").get("src").startswith("data:image/png;base64,iVBOR")
+    assert '{"seed": 7}' in english(page.get_element_by_id("provenance"))
+
+
+def test_the_report_imports_no_numeric_library():
+    code = "import sys, amscluster.report.html; print({'numpy', 'matplotlib'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
