@@ -8,14 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from amscluster.cluster import k_rules
+from amscluster.cluster.k_names import DEFAULT, RULES
 from amscluster.cluster.k_noise import beats_noise
 from amscluster.cluster.k_sweep import sweep
 from amscluster.cluster.metrics import ANGULAR, prepare
 from amscluster.cluster.silhouette import mean_silhouettes
 from amscluster.errors import InputError
 
-RULES = ("elbow", "silhouette", "calinski_harabasz", "change_rate")
-DEFAULT = "elbow"
 SAMPLE_ROWS = 10_000
 USUAL_K_MAX = 60
 _RUNNERS_UP = 3
