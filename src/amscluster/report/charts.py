@@ -20,6 +20,7 @@ from amscluster.report.page import clip, web_url
 CLUSTERS = 60  # shown in full; the rest are folded or summed
 LABELS = 40
 BARS = 120
+ID_LENGTH = 200
 MAP_WIDTH, MAP_HEIGHT, MAP_MARGIN = 1000, 760, 45
 
 Chart = dict[str, Any]
@@ -48,7 +49,7 @@ def document_map(sample: DocumentMap, clusters: list[Cluster], limit: int) -> Ch
                 *spot,
                 document["cluster"],
                 round(document["confidence"], 2),
-                clip(document["id"]),
+                clip(document["id"], ID_LENGTH),
                 clip(document["title"] or "", TITLE_LENGTH + 1),
                 clip(document["excerpt"], EXCERPT_LENGTH + 1),
                 web_url(document["url"]),

@@ -55,6 +55,8 @@ def number(value: float | None, digits: int | None = None) -> str:
         return "–"
     if digits is None:
         digits = 0 if isinstance(value, int) else 3
+    if digits == 3 and 0 < value < 0.0005:  # a short time or a small spread is not zero
+        return "<0.001"
     return f"{value:,.{digits}f}"
 
 

@@ -51,9 +51,10 @@
     const swatch = element("i", "swatch");
     swatch.style.background = colours.get(each.cluster);
     const confidence = `${say("confidence", "置信度")} ${each.confidence.toFixed(2)}`;
+    const id = each.id === each.url ? "" : ` · ${each.id}`;
     return [
       element("div", each.title ? "headline" : "opening", headline),
-      element("div", "byline", swatch, `${each.cluster} · ${confidence} · ${each.id}`),
+      element("div", "byline", swatch, `${each.cluster} · ${confidence}`, id),
     ];
   }
 
