@@ -61,7 +61,7 @@ def examine(page: Page, site: Site, min_characters: int) -> Candidate:
 
     if not site.is_article(page.link):
         return flawed(Reason.EXCLUDED_URL)
-    if not re.search("html|xml|text/plain|^$", page.content_type, re.I):
+    if not re.search("html|xml|text/plain|^$", page.content_type.split(";")[0], re.I):
         return flawed(Reason.UNREADABLE)
     try:
         html = decode(page.body)

@@ -6,6 +6,7 @@ from typing import Any
 import yaml
 from pydantic import Field, field_validator
 
+from amscluster.corpus.limits import MAX_DOCUMENT_BYTES
 from amscluster.errors import InputError
 from amscluster_crawler.sample import articles
 from amscluster_crawler.site import Closed, Site
@@ -22,7 +23,7 @@ class CrawlConfig(Closed):
     timeout: float = Field(default=20.0, gt=0)
     retries: int = Field(default=3, ge=0, le=10)
     max_retry_after: float = Field(default=60.0, ge=0)
-    max_page_mb: float = Field(default=10.0, ge=0.001)
+    max_page_mb: float = Field(default=10.0, ge=0.001, le=MAX_DOCUMENT_BYTES / 1e6)
     max_listing_pages: int = Field(default=1000, ge=1)
     max_hours: float = Field(default=12.0, gt=0)
     contact: str | None = Field(default=None, pattern=r"^[ -~]*$")

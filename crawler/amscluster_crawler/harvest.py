@@ -78,7 +78,7 @@ class Harvest:
         ):
             reason = Reason.REPRINT
         if reason:
-            logger.debug("%s does not count: %s", page.url, reason)
+            logger.info("%s does not count: %s", page.url, reason)
             self.dropped[category][reason] += 1
         else:
             self.kept[category] += 1

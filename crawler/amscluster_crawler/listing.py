@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urljoin
 
 import chompjs
 import jmespath
@@ -20,7 +20,10 @@ from amscluster.errors import InputError
 from amscluster_crawler.site import Listing, host_of
 
 _MAX_URL_LENGTH = 2000
+_PLAIN_URL = re.compile(r"[\w:/?=&.,-]+", re.ASCII)
 _XML_ROOT = re.compile(r"<(?:\w+:)?(rss|feed|RDF|urlset|sitemapindex|html)[\s>]")
+# JSON, bare or behind a callback or an assignment.
+_DATA_START = re.compile(r"(?=[\[{])|[^<]*?[(=]\s*(?=[\[{])")
 _NEXT_TEXT = re.compile(
     r"\W*(下一?[页頁]|[后後]一?[页頁]|next( page)?|older( \w+)?)\W*|[>›»]", re.I
 )
@@ -46,6 +49,7 @@ class ListingPage:
     rows: list[Row]
     next_urls: list[str] = field(default_factory=list)
     is_sitemap: bool = False
+    pager: dict[int, str] = field(default_factory=dict)  # links that are bare page numbers
 
 
 def read_listing(body: bytes, url: str, listing: Listing, max_bytes: int) -> ListingPage:
@@ -61,13 +65,14 @@ def read_listing(body: bytes, url: str, listing: Listing, max_bytes: int) -> Lis
         page = ListingPage(_data_rows(_script_value(text, listing.variable), listing))
     elif root and root[1] != "html":
         page = _read_xml(text[root.start() :], root[1])
-    elif re.match(r"[\[{]|(/\*.*?\*/\s*)?(var |let |const |try\s*\{)?[\w$.]+\s*[(=]", text[:200]):
-        page = ListingPage(_data_rows(re.sub(r"^try\s*\{", "", text), listing))
+    elif start := _DATA_START.match(text, 0, 500):
+        page = ListingPage(_data_rows(text[start.end() :], listing))
     else:
         html = Selector(text=text or "<html/>", type="html")
         url = _absolute(url, html.css("base::attr(href)").get("")) or url
         try:
             page = ListingPage(_html_rows(html, listing), _next_links(html, listing))
+            page.pager = {} if page.next_urls or listing.next else _pager(html, url)
         except SelectorError as error:
             raise ListingError(f"rows, link, label_from or next is not CSS ({error})") from None
     template = listing.link_template or "{}"
@@ -83,7 +88,9 @@ def read_listing(body: bytes, url: str, listing: Listing, max_bytes: int) -> Lis
 
 def _absolute(base: str, link: str) -> str | None:
     try:
-        url = safe_url_string(urldefrag(urljoin(base, link.strip())).url)
+        url = urljoin(base, link.strip()).partition("#")[0]
+        if not _PLAIN_URL.fullmatch(url):  # escaping is slow, and seldom needed
+            url = safe_url_string(url)
     except ValueError:
         return None
     return url if host_of(url) and len(url) <= _MAX_URL_LENGTH else None
@@ -124,11 +131,9 @@ def _html_rows(html: Selector, listing: Listing) -> list[Row]:
 
 
 def _unguided_rows(html: Selector) -> Iterator[Row]:
-    for anchor in html.root.iter("a"):
+    for anchor in html.root.xpath("//a[not(ancestor::nav or ancestor::aside or ancestor::footer)]"):
         around = [each for each in anchor.iterancestors() if each.tag not in ("html", "body")]
         tags = {each.tag for each in around}
-        if tags & {"nav", "aside", "footer"}:
-            continue
         names = " ".join(f"{each.get('class', '')} {each.get('id', '')}" for each in around)
         in_masthead = "header" in tags and not tags & {"article", "li", "main"}
         yield Row(anchor.get("href", ""), aside=in_masthead or bool(_FURNITURE_NAME.search(names)))
@@ -144,7 +149,7 @@ def _next_links(html: Selector, listing: Listing) -> list[str]:
     if listing.next:
         return html.css(listing.next).xpath("descendant-or-self::*/@href").getall()[:1]
     links = html.css("a[rel~=next], link[rel~=next]").xpath("@href").getall()
-    anchors = [(each.text_content().strip(), each) for each in html.root.iter("a")]
+    anchors = [("".join(each.itertext()).strip(), each) for each in html.root.iter("a")]
     # Words before arrows: » may well lead to the last page.
     worded = sorted(
         (len(text) == 1, text == "»", anchor.get("href", ""))
@@ -154,6 +159,14 @@ def _next_links(html: Selector, listing: Listing) -> list[str]:
     links += [link for *_, link in worded]
     links += html.css("a.next, .next > a").xpath("@href").getall()
     return [link for link in links if not re.match(r"\s*(#|javascript:|$)", link, re.I)][:1]
+
+
+def _pager(html: Selector, url: str) -> dict[int, str]:
+    # Only addresses that begin like this page's: a calendar has numbered links too.
+    stem = re.sub(r"(\W*index)?[\W_]*\d*/?(\.\w+)?$", "", url.partition("?")[0])
+    anchors = html.root.xpath("//a[number(.) > 1 and number(.) < 100000]")
+    links = {int(each.xpath("number(.)")): _absolute(url, each.get("href", "")) for each in anchors}
+    return {number: link for number, link in links.items() if link and link.startswith(stem)}
 
 
 def _read_xml(text: str, root: str) -> ListingPage:

@@ -45,6 +45,7 @@ class NewsSpider(SiteSpider):
         self.pages = Path(pages or checkout / "results" / site / "pages")
         self.walks: dict[str, list[Walk]] = defaultdict(list)
         self.shared_pages: SharedPages = {}
+        self.ran_out_of_time = False
 
     async def work(self) -> None:
         self.pages.mkdir(parents=True, exist_ok=True)
@@ -86,8 +87,7 @@ class NewsSpider(SiteSpider):
                 await asyncio.wait([group.create_task(self._fill(name)) for name in categories])
                 progress.cancel()
         except TimeoutError:
-            for walks in self.walks.values():
-                walks[-1].ending = walks[-1].ending or "the crawl reached crawl.max_hours"
+            self.ran_out_of_time = True
 
     async def _fill(self, category: str) -> None:
         for listing in self.site.listings[category]:
@@ -161,7 +161,8 @@ class NewsSpider(SiteSpider):
         )
 
     def _causes(self, category: str) -> list[str]:
-        causes = [str(walk) for walk in self.walks[category]]
+        causes = ["the crawl reached crawl.max_hours"] if self.ran_out_of_time else []
+        causes += map(str, self.walks[category])
         if dropped := self.harvest.dropped[category]:
             causes.append(describe_drops(dropped, self.site_name))
         return causes

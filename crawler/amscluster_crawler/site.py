@@ -16,7 +16,7 @@ def host_of(url: str) -> str | None:
     """The host, less www. and with any unusual port; None unless the URL is http or https."""
     try:
         parts = urlsplit(url)
-        name, port = parts.hostname, parts.port
+        name, port = (parts.hostname or "").encode("idna").decode(), parts.port
     except ValueError:
         return None
     if not name or parts.scheme not in _DEFAULT_PORTS:
@@ -28,6 +28,8 @@ def host_of(url: str) -> str | None:
 def _check_url(url: str) -> str:
     if not host_of(url):
         raise ValueError(f"{url!r} must be a whole address that starts with http:// or https://")
+    if urlsplit(url).username:
+        raise ValueError("an address must hold no user name or password: the corpus would too")
     for name, form in PLACEHOLDER.findall(url):
         if name == "page" and not re.fullmatch(r"(0\d)?d?", form):
             raise ValueError(f"write the page number in {url!r} as {{page}} or {{page:02d}}")
@@ -70,7 +72,7 @@ class ListingRules(Closed):
     label_from: str | None = None
     variable: str | None = None
     next: str | None = None
-    start: int = Field(default=1, ge=0)
+    start: int | None = Field(default=None, ge=0)
     step: int = Field(default=1, ge=1)
     max_pages: int | None = Field(default=None, ge=1)
 

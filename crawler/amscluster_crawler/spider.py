@@ -4,7 +4,7 @@ import logging
 import re
 import sys
 from collections.abc import AsyncIterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -21,7 +21,7 @@ from amscluster_crawler.candidate import check_selectors
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.fetch import FetchError, fetch
 from amscluster_crawler.reasons import Reason
-from amscluster_crawler.sample import server
+from amscluster_crawler.sample import articles, server
 from amscluster_crawler.store import Page
 
 # Scrapy has undone the encodings that these describe, and cookies are nobody's business.
@@ -64,10 +64,12 @@ class SiteSpider(Spider):
         return int(self.config.max_page_mb * 1e6)
 
     async def start(self) -> AsyncIterator[Any]:
-        is_sample = server.HOST in self.site.own_hosts
         try:
             check_selectors(self.site_name, self.site)
-            with server.serve() if is_sample else nullcontext() as self.sample_proxy:
+            with ExitStack() as servers:
+                if server.HOST in self.site.own_hosts:
+                    pages = server.render(articles.by_category())
+                    self.sample_proxy = servers.enter_context(server.serve(pages.get))
                 await self.work()
         except Exception as error:
             self.error = error

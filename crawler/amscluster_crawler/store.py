@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 
 FORMAT = 1
 PAGES_A_FILE = 100  # small files make extraction's shards even
+_BYTES_A_FILE = 32_000_000  # unpacked: under the size at which the reader limits packing
 _GZIP = 31
 
 
@@ -44,19 +45,19 @@ class PageWriter:
         self._pages = pages
         self._number = max((int(path.name[:6]) for path in segments(pages)), default=0)
         self._file: BinaryIO | None = None
-        self._count = 0
+        self._count = self._bytes = 0
 
-    def write(self, page: Page, headers: bytes = b"") -> Path:
-        """Store the page with further HTTP header lines, and return the file that holds it."""
-        if self._file is None or self._count == PAGES_A_FILE:
+    def write(self, page: Page, headers: bytes = b"") -> None:
+        """Store the page, with any further HTTP header lines."""
+        if self._file is None or self._count == PAGES_A_FILE or self._bytes > _BYTES_A_FILE:
             self.close()
-            self._number, self._count = self._number + 1, 0
-            self._path = self._pages / f"{self._number:06d}-{uuid.uuid4().hex[:8]}.warc.gz"
-            self._file = self._path.open("xb")
-        self._file.write(gzip.compress(_record(page, headers), compresslevel=3))
+            self._number, self._count, self._bytes = self._number + 1, 0, 0
+            path = self._pages / f"{self._number:06d}-{uuid.uuid4().hex[:8]}.warc.gz"
+            self._file = path.open("xb")
+        self._file.write(gzip.compress(_record(page, headers), compresslevel=1))
         self._file.flush()
         self._count += 1
-        return self._path
+        self._bytes += len(page.body)
 
     def close(self) -> None:
         if self._file:

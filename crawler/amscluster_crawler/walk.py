@@ -24,13 +24,15 @@ SharedPages = dict[tuple[str, str], asyncio.Task[ListingPage | Exception]]
 def numbered_urls(listing: Listing, today: dt.date) -> Iterator[str]:
     """The listing's own address, then those that its {page} or {date} gives."""
     template = listing.later_urls or listing.url
+    start = 2 if listing.later_urls else 1
+    start = start if listing.start is None else listing.start
     if listing.later_urls:
-        yield _fill(listing.url, listing.start, today)
+        yield _fill(listing.url, 1, today)
     if not PLACEHOLDER.search(template):
         yield template
         return
     for index in range(_MAX_NUMBERS):
-        yield _fill(template, listing.start + index * listing.step, today - dt.timedelta(index))
+        yield _fill(template, start + index * listing.step, today - dt.timedelta(index))
 
 
 def _fill(template: str, page: int, date: dt.date) -> str:
@@ -53,10 +55,13 @@ class Walk:
         self.ending = ""
         self._trouble = ""  # the first since the last page with news
         self._has_main_links = False
+        self._asides = 0
 
     def __str__(self) -> str:
         found = f"{self.links_found} article links on {self.pages_read} pages"
-        return f"{self.listing.url} gave {found}: {self.ending}"
+        if self._asides:
+            found += f" (and {self._asides} in sidebars, left out unless its rows is set)"
+        return f"{self.listing.url} gave {found}" + (f": {self.ending}" if self.ending else "")
 
     async def links(self) -> AsyncGenerator[str, None]:
         """Each article's URL once; a page is fetched only when its links are asked for."""
@@ -71,14 +76,12 @@ class Walk:
         queue: deque[str] = deque()
         visited: set[str] = set()
         barren = failed = 0
-        in_sitemaps = False
+        in_sitemaps, ending = False, "it has no further page"
         while url := queue.popleft() if queue else next(numbered, None):
             if len(visited) >= limit:
-                setting = (
-                    "its max_pages" if limit == listing.max_pages else "crawl.max_listing_pages"
-                )
-                self.ending = self._trouble or f"it stops at {setting}, {limit}"
-                return
+                setting = "max_pages" if limit == listing.max_pages else "crawl.max_listing_pages"
+                ending = f"{setting} stops it there"
+                break
             if url in visited:  # a page linked twice, or a date format coarser than a day
                 continue
             visited.add(url)
@@ -89,6 +92,8 @@ class Walk:
                 in_sitemaps |= page.is_sitemap
                 if not is_numbered or is_dated or page.is_sitemap:
                     queue += [link for link in page.next_urls[:limit] if link not in visited]
+                if not (is_numbered or queue) and self.pages_read + 1 in page.pager:
+                    queue.append(page.pager[self.pages_read + 1])
                 for link in filter(self.is_new, self._article_links(url, page.rows)):
                     self.links_found += 1
                     yield link
@@ -99,9 +104,9 @@ class Walk:
             else:
                 barren += not in_sitemaps
             if barren >= patience or failed >= MAX_FAILED_PAGES:
-                self.ending = f"its last {barren} pages had no new article"
+                ending = f"its last {barren} pages had no new article"
                 break
-        self.ending = self._trouble or self.ending or "it has no further page"
+        self.ending = self._trouble or (ending if self.pages_read else "its pages do not exist")
 
     async def _page(self, url: str) -> ListingPage | Exception:
         if not self.listing.label:
@@ -121,21 +126,18 @@ class Walk:
             return error.with_traceback(None)
 
     def _note_failure(self, url: str, error: Exception, is_numbered: bool) -> bool:
-        """Remember what went wrong; True if the server is at fault."""
+        """Remember what went wrong; True if further pages are likely to fail alike."""
         if not isinstance(error, FetchError):
             self._note(url, str(error))
-            return False
+            return not self.pages_read
         is_missing = error.reason is Reason.NOT_FOUND
         # Numbered pages end in a 404, and dated ones may begin with one.
-        if is_missing and is_numbered:
-            if not self.pages_read:
-                self._trouble = f"its pages do not exist ({url}: {error})"
-            return False
-        self._note(url, f"{advice(error.reason, self.spider.site_name)} ({error})")
+        if not (is_missing and is_numbered):
+            self._note(url, f"{advice(error.reason, self.spider.site_name)} ({error})")
         return not is_missing
 
     def _note(self, url: str, trouble: str) -> None:
-        if not self._trouble or self._trouble.startswith("its pages do not exist"):
+        if not self._trouble:
             self._trouble = trouble if url == self.listing.url else f"at {url}, {trouble}"
 
     def _article_links(self, url: str, rows: list[Row]) -> list[str]:
@@ -158,4 +160,6 @@ class Walk:
                 found = ", ".join(label for label, _ in seen) or "nothing"
                 trouble = f"no row has the label {listing.label}; label_from finds {found}"
             self._note(url, trouble)
-        return [row.url for row in labelled if not (row.aside and self._has_main_links)]
+        links = [row.url for row in labelled if not (row.aside and self._has_main_links)]
+        self._asides += len(labelled) - len(links)
+        return links

@@ -2,7 +2,6 @@
 hosts: [www.163.com]
 listing:
   link: docurl
-  start: 2
 categories:
   edu:
     - url: https://edu.163.com/special/002987KB/newsdata_edu_hot.js

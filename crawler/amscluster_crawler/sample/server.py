@@ -1,15 +1,12 @@
 """The sample's articles, rendered into listing and article pages and served on loopback."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from html import escape
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from urllib.parse import urlsplit
-
-from amscluster_crawler.sample.articles import by_category
 
 # The crawler asks the server for this host as it would ask a proxy. So no URL holds the port,
 # the name is never looked up, and the user's own proxy stays out of the way.
@@ -35,11 +32,10 @@ def _page(section: str, title: str, content: str) -> str:
     return _PAGE.format(menu=menu, section=section, title=escape(title), content=content)
 
 
-@cache
-def _pages() -> dict[str, str]:
+def render(categories: Mapping[str, list[dict[str, str]]]) -> dict[str, str]:
     """Every page by its path."""
     pages = {"/robots.txt": "User-agent: *\nAllow: /\n", "/": _page("", "首页", "")}
-    for category, articles in by_category().items():
+    for category, articles in categories.items():
         section, rows = _SECTIONS[category], []
         for number, article in enumerate(articles, 1):
             path, date = f"/{category}/{number:03d}.html", escape(article["date"])
@@ -57,15 +53,16 @@ def _pages() -> dict[str, str]:
 
 
 class _Handler(BaseHTTPRequestHandler):
+    server: "_Server"
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
         path = urlsplit(self.path).path
-        if path not in _pages():
+        if (page := self.server.page_at(path)) is None:
             self.send_error(404)
             return
-        body = _pages()[path].encode()
+        body = page.encode()
         self.send_response(200)
         kind = "plain" if path.endswith(".txt") else "html"
         self.send_header("Content-Type", f"text/{kind}; charset=utf-8")
@@ -80,12 +77,14 @@ class _Handler(BaseHTTPRequestHandler):
 class _Server(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
+    page_at: Callable[[str], str | None]
 
 
 @contextmanager
-def serve() -> Iterator[str]:
+def serve(page_at: Callable[[str], str | None]) -> Iterator[str]:
     """Serve on a free port of loopback, and yield the address."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
+        server.page_at = page_at
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}"

@@ -1,0 +1,53 @@
+"""Runs one of the crawler's entry points in a process that cannot reach beyond loopback.
+
+python run_step.py crawl|check NAME CONFIG_JSON PAGES, or python run_step.py scrapy ARGUMENTS
+"""
+
+import json
+import logging
+import os
+import sys
+from pathlib import Path
+
+
+def keep_to_loopback(event, arguments):
+    if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = arguments[0]
+    elif event in ("socket.connect", "socket.sendto"):
+        host = arguments[1][0]
+    else:
+        return
+    if host not in ("127.0.0.1", b"127.0.0.1"):
+        print(f"Stopped before {event} for {host!r}", file=sys.stderr, flush=True)
+        os._exit(99)
+
+
+def main(step, *arguments):
+    sys.addaudithook(keep_to_loopback)
+    if step == "scrapy":
+        from scrapy.cmdline import execute
+
+        execute(["scrapy", *arguments])
+
+    from amscluster_crawler.config import CrawlConfig
+    from amscluster_crawler.crawl import crawl
+
+    from amscluster.cli import check_site
+    from amscluster.errors import InputError
+
+    name, settings, pages = arguments
+    logging.basicConfig(filename=f"{pages}.log", level=logging.INFO)
+    exec(os.environ.get("BEFORE_STEP", ""), {})
+    config = CrawlConfig.model_validate(json.loads(settings))
+    try:
+        if step == "check":
+            check_site.run(name, config)
+        else:
+            crawl(name, config, Path(pages))
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,141 @@
+"""Each form of listing, read without a server."""
+
+import datetime as dt
+import gzip
+from itertools import islice
+
+import pytest
+from amscluster_crawler.listing import ListingError, read_listing
+from amscluster_crawler.site import Listing
+from amscluster_crawler.walk import numbered_urls
+
+BASE = "http://news.invalid/edu/index.html"
+ONE, TWO = "http://news.invalid/a/1.html", "http://news.invalid/a/2.html?x=1&y=2"
+ESCAPED = TWO.replace("&", "&amp;")
+SITEMAP = (
+    '<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" '
+    f'xmlns:image="i"><url><loc>\n {ONE}\n</loc><image:image><image:loc>http://news.invalid/a/p.jpg'
+    f"</image:loc></image:image></url><url><loc>{ESCAPED}</loc></url></urlset>"
+)
+FORMS = {
+    "html": (f'<a href="../a/1.html#top">一</a><a>无</a><a href=" {ESCAPED} ">二</a>', {}),
+    "html with base": ('<base href="/a/"><a href="1.html"></a><a href="2.html?x=1&y=2"></a>', {}),
+    "html rows": (
+        f'<a href="/a/9.html"></a><h3><a href="{ONE}"></a></h3><h3><a href="{ESCAPED}"></a></h3>',
+        {"rows": "h3"},
+    ),
+    "rss in gbk with a bare ampersand": (
+        f'<?xml version="1.0" encoding="gb2312"?><rss><channel><link>{BASE}</link><item><title>'
+        f"教育部发布通知</title><link><![CDATA[{ONE}]]></link></item><item><link>{TWO}</link></item>"
+        "</channel></rss>".encode("gbk"),
+        {},
+    ),
+    "rss with guids and a bom": (
+        f"\ufeff<rss><channel><item><guid>{ONE}</guid></item><item><link>{ESCAPED}</link>"
+        "<guid isPermaLink='false'>7</guid></item></channel></rss>",
+        {},
+    ),
+    "atom": (
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/a/9"/>'
+        f'<link href="/a/1.html"/></entry><entry><link rel="alternate" href="{ESCAPED}"/></entry>'
+        "</feed>",
+        {},
+    ),
+    "sitemap": (SITEMAP, {}),
+    "packed sitemap": (gzip.compress(SITEMAP.encode()), {}),
+    "json": (f'{{"data": [{{"u": "/a/1.html", "t": "题"}}, {{"u": "{TWO}"}}]}}', {}),
+    "json with paths": (
+        '{"data": {"items": [{"id": "1.html"}, {}, {"id": "2.html?x=1&y=2"}]}}',
+        {"rows": "data.items", "link": "id", "link_template": "/a/{}"},
+    ),
+    "jsonp": (
+        f'/**/ try{{cb_1([{{"u": "{ONE}"}}, {{"u": "{TWO}"}}]);}}catch(e){{}}',
+        {"link": "u"},
+    ),
+    "loose script": (
+        f"<script>var docArr = []; docArr = [{{url: '{ONE}', n: 1,}}, {{url: '{TWO}'}},];</script>",
+        {"variable": "docArr", "link": "url"},
+    ),
+    "script with no settings": (
+        f'<html><script>var d = [{{"url": "{ONE}"}}, {{"url": "{TWO}"}}]'.replace("/", "\\/")
+        + "</script></html>",
+        {},
+    ),
+}
+
+
+def read(body, **settings):
+    body = body.encode() if isinstance(body, str) else body
+    return read_listing(body, BASE, Listing(url=BASE, **settings), max_bytes=10_000)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_its_links(form):
+    body, settings = FORMS[form]
+    assert [row.url for row in read(body, **settings).rows] == [ONE, TWO]
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        '<link rel="next" href="p2">',
+        '<a href="p0">上一页</a><a href="p2">下一页 &gt;</a><a href="p9">末页</a>',
+        '<a href="a9">»</a><a href="p2">›</a>',
+        '<a href="/a/1.html">Next year\'s exams</a><a href="p2">Next »</a>',
+        '<a href="javascript:go()">下一页</a><li class="next"><a href="p2"></a></li>',
+        '<feed><link rel="next" href="p2"/></feed>',
+    ],
+)
+def test_the_next_page_is_found(pager):
+    assert read(pager).next_urls == ["http://news.invalid/edu/p2"]
+
+
+@pytest.mark.parametrize(
+    ("body", "settings"),
+    [
+        ('<li><i>【教育】</i><a href="/a/1">一</a></li>', {"rows": "li", "label_from": "i"}),
+        ('[{"u": "/a/1", "tags": ["教育"]}]', {"link": "u", "label_from": "tags"}),
+        ("<rss><item><link>/a/1</link><category>教育</category></item></rss>", {}),
+    ],
+)
+def test_rows_carry_their_labels(body, settings):
+    assert [row.labels for row in read(body, label="教育", **settings).rows] == [("教育",)]
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (gzip.compress(b" " * 1_000_000), "max_page_mb"),
+        (gzip.compress(SITEMAP.encode())[:30], "damaged"),
+        ('{"list": [1, 2', "JSON"),
+        ("[" * 5000 + "]" * 5000, "JSON"),
+    ],
+    ids=["swelling", "cut gzip", "cut json", "deep json"],
+)
+def test_a_page_that_cannot_be_read_says_why(body, cause):
+    with pytest.raises(ListingError, match=cause):
+        read(body)
+
+
+def test_a_feed_cannot_read_local_files(tmp_path):
+    (tmp_path / "secret").write_text("hidden")
+    entity = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
+    (row,) = read(f"{entity}<rss><item><link>/a/1&x;</link></item></rss>").rows
+    assert row.url == "http://news.invalid/a/1"
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"url": "http://h/list"}, ["list"]),
+        ({"url": "http://h/?o={page}", "start": 0, "step": 20}, ["?o=0", "?o=20", "?o=40"]),
+        (
+            {"url": "http://h/a.js", "later_urls": "http://h/a_{page:02d}.js"},
+            ["a.js", "a_02.js", "a_03.js"],
+        ),
+        ({"url": "http://h/{date:%Y/%m%d}"}, ["2028/0301", "2028/0229", "2028/0228"]),
+    ],
+)
+def test_pages_are_numbered_and_dates_go_backwards(settings, expected):
+    urls = numbered_urls(Listing(**settings), dt.date(2028, 3, 1))
+    assert [url.removeprefix("http://h/") for url in islice(urls, 3)] == expected
