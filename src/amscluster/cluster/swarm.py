@@ -9,7 +9,7 @@ import numpy as np
 
 from amscluster.cluster.kmeans import Problem, Seed
 from amscluster.cluster.kmeans_space import Solution, Space
-from amscluster.cluster.swarm_steps import M, TINY, ant_labels, first_pheromone, match, relocate
+from amscluster.cluster.swarm_steps import TINY, ant_labels, first_pheromone, match, relocate
 from amscluster.parallel import map_threads, thread_count
 
 ACCELERATION = 2.0  # the paper's c1 and c2
@@ -21,10 +21,10 @@ MIN_WORK_FOR_THREADS = 500_000
 class SwarmSettings:
     """The swarm's size, its steps, and their constants."""
 
-    particles: int = 6
+    particles: int = 4
     generations: int = 20  # at most
     patience: int = 4  # stop after this many generations that each gain less than tolerance
-    tolerance: float = 1e-5  # as a share of the cost
+    tolerance: float = 1e-4  # as a share of the cost
     init: str = "k-means++"
     sample_rows: int = 10_000  # the swarm searches a sample of a larger input
 
@@ -34,16 +34,24 @@ class SwarmSettings:
 
     aco: bool = True
     alpha: float = 1.0  # the weight of pheromone
-    beta: float = 8.0  # the weight of nearness
+    beta: float = 16.0  # the weight of nearness
     persistence: float = 0.9  # the share of pheromone that outlasts a generation
 
     # Not in the paper:
     descend: bool = True  # k-means in every generation, not only after the last
-    relocations: int = 2  # attempts by each particle in each generation
+    relocations: int = 4  # attempts by each particle in each generation
 
 
 PAPER_SETTINGS = SwarmSettings(
-    particles=30, generations=50, init="random", descend=False, relocations=0
+    particles=30,
+    generations=40,
+    patience=10,
+    init="random",
+    max_speed=0.5,
+    alpha=0.25,
+    beta=8.0,
+    descend=False,
+    relocations=0,
 )
 
 
@@ -139,7 +147,7 @@ class _Swarm:
     def _turn(self, particle: _Particle, inertia: float, scent: np.ndarray | None) -> None:
         rng, centres, choices = particle.rng, particle.now.centres, None
         if self.settings.pso:
-            own, social = ACCELERATION * rng.random((2, len(centres), 1 if M[5] else centres.shape[1]))
+            own, social = ACCELERATION * rng.random((2, *centres.shape))
             velocity = (
                 inertia * particle.velocity
                 + own * (particle.best.centres - centres)

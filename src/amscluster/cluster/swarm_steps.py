@@ -1,10 +1,12 @@
-"""What a particle can do in a generation: fly, send an ant, and relocate centres."""
+"""The swarm's work on one set of centres: matching, pheromone, ants and relocation."""
 
 import numpy as np
 
 from amscluster.cluster.kmeans_space import Solution, Space, Tiles
 
 TINY = 1e-30  # keeps logarithms finite in float32
+MOST_RELOCATED = 8
+SETTLING_ITERATIONS = 10
 
 
 def gaps(space: Space, centres: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -59,26 +61,20 @@ def ant_labels(
     return (weights[:-1] <= draws).sum(axis=0, dtype=np.int32)
 
 
-def relocate(
-    space: Space, found: Solution, rng: np.random.Generator, threads: int = 1
-) -> Solution:
-    """Add a few centres where the cost is high, settle, drop as many that are least missed."""
-    k = len(found.centres)
-    count = int(rng.integers(1, min(k, M[0]) + 1))
+def relocate(space: Space, found: Solution, rng: np.random.Generator, threads: int = 1) -> Solution:
+    """Add a few centres where the cost is high, settle, and drop as many that are least missed.
+
+    This is a randomised breath of breathing k-means (Fritzke 2020).
+    """
+    count = rng.integers(1, min(len(found.centres), MOST_RELOCATED) + 1)
     labels, costs, _ = space.nearest(found.centres)
-    if M[1]:
-        err = np.bincount(labels, costs, k)
-        costs = costs * (err / err.max())[labels] ** M[1]
-    running = np.cumsum(costs, dtype=np.float64)
+    # Costly rows of costly clusters: the row's cost alone would favour lone outliers.
+    cluster_costs = np.bincount(labels, costs)
+    running = np.cumsum(costs * (cluster_costs / (cluster_costs.max() or 1))[labels])
     extra = space.rows[np.searchsorted(running, rng.random(count) * running[-1])]
-    centres = space.descend(np.vstack([found.centres, extra]), M[2], threads).centres
+    centres = space.descend(np.vstack([found.centres, extra]), SETTLING_ITERATIONS, threads).centres
     for _ in range(count):
         labels, best, second = space.nearest(centres)
-        usefulness = np.bincount(labels, second - best, len(centres))
-        if M[3]:
-            usefulness *= np.exp(M[3] * rng.normal(size=len(centres)))
-        centres = np.delete(centres, usefulness.argmin(), axis=0)
-        if M[4]:
-            centres = space.descend(centres, M[4], threads).centres
+        least_missed = np.bincount(labels, second - best, len(centres)).argmin()
+        centres = np.delete(centres, least_missed, axis=0)
     return space.descend(centres, threads=threads)
-M = [5, 0, 10, 0, 0, 1]
