@@ -17,6 +17,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from amscluster.cluster.kmeans import Solution, assign, distances
 from amscluster.errors import InputError
 
+MAX_DENSE_CELLS = 100_000_000
+
 
 def seed_from(random_state: Any) -> int:
     """The seed for scikit-learn's random_state: an integer is itself, the rest give a draw."""
@@ -62,6 +64,8 @@ class CentreClusterer(
                 raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
 
     def _points(self, X: Any, reset: bool = True) -> np.ndarray:
+        if _is_clean(X):  # scikit-learn's checks take as long as a run on a small input
+            return validate_data(self, X, reset=reset, skip_check_array=True)
         X = validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32], order="C"
         )
@@ -80,7 +84,9 @@ class CentreClusterer(
         self._n_features_out = len(solution.centres)
 
 
-MAX_DENSE_CELLS = 100_000_000
+def _is_clean(X: Any) -> bool:
+    plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in (np.float32, np.float64)
+    return plain and X.size > 0 and bool(np.isfinite(np.einsum("ij->", X)))
 
 
 def _dense(matrix: Any) -> np.ndarray:

@@ -18,6 +18,7 @@ from amscluster.cluster.lanes import (
     if_less,
     lane_sum,
     load,
+    prefetch,
     root,
     splat,
     store,
@@ -40,8 +41,9 @@ class Run(NamedTuple):
 
     centres: np.ndarray  # k x d, as costs see them: of unit length under an angular metric
     middles: np.ndarray  # k x d, the clusters' means or medians
-    tallies: np.ndarray  # k x d, sums of members; for medians, members ranked before the pointer
-    pointers: np.ndarray  # k x d, the rank of each median in its sorted column
+    tallies: np.ndarray  # k x d, sums of members; for medians, members sorted before the pivot
+    pivots: np.ndarray  # k x d, each cluster's last median (the lower of two) in each column
+    pivot_places: np.ndarray  # 2 x k x d, each pivot's rank in the sorted column, and its row
     sizes: np.ndarray
     drift: np.ndarray  # per cluster, the most that a member's lead can have shrunk since the start
     steps: np.ndarray  # how far each centre last moved
@@ -204,6 +206,9 @@ def sweep(
             store(found, 1, best if absolute else root(best))
             store(found, 2, second if absolute else root(second))
             for p in range(len(members)):
+                coming = moved[np.uintp(min(first + 2 * lanes + p, stale_end - 1))]
+                prefetch(rows, coming, 0)
+                prefetch(rows, coming, rows.shape[1] - 1)
                 member, label = members[p], np.int32(found[0, p])
                 gap = found[2, p] * (1 - margin) - found[1, p] * (1 + margin)
                 lead[member] = gap + drift[np.uint32(label)]
@@ -214,9 +219,10 @@ def sweep(
 
 
 @_entry
-def tally_moves(rows: np.ndarray, ranks: np.ndarray, run: Run) -> int:
+def tally_moves(rows: np.ndarray, absolute: bool, run: Run) -> int:
     """Bring sizes and tallies up to date, in row order whatever the threads did."""
-    tallies, pointers, sizes, tallied = run.tallies, run.pointers, run.sizes, run.tallied
+    tallies, sizes, tallied = run.tallies, run.sizes, run.tallied
+    pivots, pivot_rows = run.pivots, run.pivot_places[1]
     moves = 0
     for chunk in range(len(run.moved_counts)):
         for place in range(run.moved_counts[chunk]):
@@ -224,9 +230,10 @@ def tally_moves(rows: np.ndarray, ranks: np.ndarray, run: Run) -> int:
             for side in range(2 if tallied[i] >= 0 else 1):
                 k, sign = (tallied[i], -1) if side else (run.labels[i], 1)
                 sizes[k] += sign
-                if len(ranks):
+                if absolute:
                     for j in range(rows.shape[1]):
-                        tallies[k, j] += sign if ranks[i, j] < pointers[k, j] else 0
+                        tie = (rows[i, j] == pivots[k, j]) & (i < pivot_rows[k, j])
+                        tallies[k, j] += sign * np.int32((rows[i, j] < pivots[k, j]) | tie)
                 else:
                     for j in range(rows.shape[1]):
                         tallies[k, j] += np.float64(sign) * rows[i, j]
@@ -242,21 +249,21 @@ def tally_moves(rows: np.ndarray, ranks: np.ndarray, run: Run) -> int:
 
 @_inner
 def _column_medians(rows: np.ndarray, j: int, order: np.ndarray, run: Run) -> None:
-    """Move each cluster's pointer along the sorted column until half of its members precede it."""
-    labels, sizes, before, pointers = run.labels, run.sizes, run.tallies, run.pointers
+    """Move each cluster's pivot along the sorted column until half of its members precede it."""
+    labels, sizes, before, places = run.labels, run.sizes, run.tallies, run.pivot_places
     for k in range(len(sizes)):
         if sizes[k] == 0:
             continue
         half = (sizes[k] - 1) // 2
-        rank, excess = np.intp(pointers[k, j]), np.intp(before[k, j]) - half
+        rank, excess = np.intp(places[0, k, j]), np.intp(before[k, j]) - half
         while excess > 0:
             rank -= 1
             excess -= np.uint32(labels[order[np.uintp(rank)]]) == k
         while excess <= 0:
             excess += np.uint32(labels[order[np.uintp(rank)]]) == k
             rank += 1
-        pointers[k, j], before[k, j] = rank - 1, half
-        low = high = rows[order[rank - 1], j]
+        places[0, k, j], places[1, k, j], before[k, j] = rank - 1, order[rank - 1], half
+        run.pivots[k, j] = low = high = rows[order[rank - 1], j]
         if sizes[k] % 2 == 0:
             while labels[order[rank]] != k:
                 rank += 1
@@ -299,7 +306,6 @@ def move_centres(rows: np.ndarray, order: np.ndarray, angular: bool, run: Run) -
 def iterate(
     rows: np.ndarray,
     order: np.ndarray,
-    ranks: np.ndarray,
     angular: bool,
     run: Run,
     scratch: np.ndarray,
@@ -310,6 +316,6 @@ def iterate(
     while done < limit and state == MOVING:
         move_centres(rows, order, angular, run)
         sweep(rows, len(order) > 0, run, scratch, np.intp(0), np.intp(1))
-        state = tally_moves(rows, ranks, run)
+        state = tally_moves(rows, len(order) > 0, run)
         done += 1
     return done, state

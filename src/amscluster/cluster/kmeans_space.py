@@ -85,11 +85,8 @@ class Space(Tiles):
 
     def __init__(self, rows: np.ndarray, metric: str) -> None:
         super().__init__(rows, metric)
-        # For medians: each column's rows in order, and each cell's place in that order.
         self.order = np.empty((rows.shape[1] if self.absolute else 0, len(rows)), np.uint32)
-        self.ranks = np.empty((0, 0), np.int32)
-        if self.absolute:
-            self._sort_columns()
+        map_threads(self._sort_column, range(len(self.order)))
 
     def start(self, init: str, n_clusters: int, rng: np.random.Generator) -> np.ndarray:
         """Starting centres: random rows, or greedy k-means++."""
@@ -128,8 +125,9 @@ class Space(Tiles):
                     kernels.move_centres(self.rows, self.order, self.angular, run)
                     done, state = 1, self._sweep(run, scratch, pool)
                 else:
-                    layout = self.rows, self.order, self.ranks, self.angular
-                    done, state = kernels.iterate(*layout, run, scratch, max_iter - updates)
+                    done, state = kernels.iterate(
+                        self.rows, self.order, self.angular, run, scratch, max_iter - updates
+                    )
                 updates += done
         cost = float(self._own_costs(run).sum())
         centres, iterations = run.middles.astype(self.rows.dtype), min(updates + 1, max_iter)
@@ -158,7 +156,7 @@ class Space(Tiles):
         share(0)
         for other in others:
             other.result()
-        return kernels.tally_moves(self.rows, self.ranks, run)
+        return kernels.tally_moves(self.rows, self.absolute, run)
 
     def _refill(self, run: Run, refilled_at: float) -> float:
         """Give each empty cluster the farthest row, and return the cost before that."""
@@ -181,15 +179,21 @@ class Space(Tiles):
         run.tallies[:], run.sizes[:], run.tallied[:] = 0, 0, -1
         run.moved[:] = np.arange(len(self.rows))
         run.moved_counts[:] = np.minimum(CHUNK, len(self.rows) - run.moved[::CHUNK])
-        kernels.tally_moves(self.rows, self.ranks, run)
+        kernels.tally_moves(self.rows, self.absolute, run)
 
     def _new_run(self, centres: np.ndarray) -> Run:
         n, k = len(self.rows), len(centres)
+        pivots = np.empty(centres.shape, self.rows.dtype)
+        pivot_places = np.empty((2, *centres.shape), np.uint32)
+        if self.absolute:
+            pivot_places[0], pivot_places[1] = n // 2, self.order[:, n // 2]
+            pivots[:] = self.rows[self.order[:, n // 2], np.arange(len(self.order))]
         return Run(
             centres=self.as_centres(centres),
             middles=np.array(centres, np.float64, order="C"),
             tallies=np.zeros(centres.shape),
-            pointers=np.full(centres.shape, n // 2, np.int32),
+            pivots=pivots,
+            pivot_places=pivot_places,
             sizes=np.zeros(k, np.intp),
             drift=np.zeros(k + 1),  # the last is for rows with no centre yet
             steps=np.zeros(k),
@@ -200,14 +204,17 @@ class Space(Tiles):
             moved_counts=np.empty(-(-n // CHUNK), np.intp),
         )
 
-    def _sort_columns(self) -> None:
+    def _sort_column(self, j: int) -> None:
+        """A stable argsort. Sorting integers that end in the row's number is thrice as fast."""
         n = len(self.rows)
-        ranks = np.empty(self.order.shape, np.int32)
-        places = np.arange(n, dtype=np.int32)
-
-        def sort(j: int) -> None:
-            self.order[j] = order = self.tiles[:, j].ravel()[:n].argsort()
-            ranks[j, order] = places
-
-        map_threads(sort, range(len(ranks)))
-        self.ranks = np.ascontiguousarray(ranks.T)
+        column = self.tiles[:, j].ravel()[:n]
+        keys = np.add(column, 0, dtype=np.float64).view(np.int64)  # adding turns -0 into 0
+        keys ^= (keys >> 63) & (2**63 - 1)
+        row_bits = (1 << n.bit_length()) - 1
+        keys &= ~row_bits
+        keys |= np.arange(n)
+        keys.sort()
+        keys &= row_bits
+        if column.itemsize == 8:  # these lost their last bits, so near ties may be out of order
+            keys = keys[column[keys].argsort(kind="stable")]
+        self.order[j] = keys

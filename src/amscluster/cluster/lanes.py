@@ -30,10 +30,15 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> Any:
-    vector = context.get_value_type(Lanes(array_type.dtype))
-    data = context.make_array(array_type)(context, builder, array).data
+def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
+    vector = context.get_value_type(Lanes(kind.dtype))
+    data = context.make_array(kind)(context, builder, array).data
     return builder.gep(builder.bitcast(data, vector.as_pointer()), [row])
+
+
+def _cell(context: Any, builder: Any, kind: Any, array: Any, *index: Any) -> Any:
+    fields = context.make_array(kind)(context, builder, array)
+    return cgutils.get_item_pointer(context, builder, kind, fields, index)
 
 
 @intrinsic
@@ -133,15 +138,11 @@ def transpose_four(_: Any, rows: Any, four: Any, column: Any, tile: Any, lane: A
         quad = ir.VectorType(context.get_value_type(rows.dtype), 4)
         pick = ir.VectorType(cgutils.int32_t, 4)
 
-        def address(kind: Any, value: Any, *index: Any) -> Any:
-            array = context.make_array(kind)(context, builder, value)
-            cell = cgutils.get_item_pointer(context, builder, kind, array, index)
-            return builder.bitcast(cell, quad.as_pointer())
-
-        quads = [
-            builder.load(address(rows, values[0], row, values[2]), align=1)
+        cells = (
+            _cell(context, builder, rows, values[0], row, values[2])
             for row in cgutils.unpack_tuple(builder, values[1])
-        ]
+        )
+        quads = [builder.load(builder.bitcast(cell, quad.as_pointer()), align=1) for cell in cells]
         for _ in range(2):
             quads = [
                 builder.shuffle_vector(quads[i], quads[i + 2], pick(halves))
@@ -149,7 +150,22 @@ def transpose_four(_: Any, rows: Any, four: Any, column: Any, tile: Any, lane: A
                 for halves in ([0, 4, 1, 5], [2, 6, 3, 7])
             ]
         for j, each in enumerate(quads):
-            row = builder.add(values[2], cgutils.intp_t(j))
-            builder.store(each, address(tile, values[3], row, values[4]), align=1)
+            row = _address(context, builder, tile, values[3], builder.add(values[2], values[2].type(j)))
+            cell = builder.gep(builder.bitcast(row, quad.element.as_pointer()), [values[4]])
+            builder.store(each, builder.bitcast(cell, quad.as_pointer()), align=1)
 
     return types.none(rows, types.UniTuple(types.intp, 4), types.intp, tile, types.intp), emit
+
+
+@intrinsic
+def prefetch(_: Any, rows: Any, row: Any, column: Any) -> Any:
+    """Ask for rows[row, column] to be in the cache by the time it is read."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        cell = builder.bitcast(_cell(context, builder, rows, *values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cell.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, to_keep, as_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [cell, to_read, to_keep, as_data])
+
+    return types.none(rows, types.intp, types.intp), emit

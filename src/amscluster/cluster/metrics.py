@@ -21,12 +21,13 @@ def prepare(points: np.ndarray, metric: str) -> np.ndarray:
     if metric not in ANGULAR:
         return rows
     if metric == "correlation":
-        # Taking off the first value makes a constant row exactly zero, which its mean may not.
-        rows = rows - rows[:, :1]
-        rows -= (np.einsum("ij->i", rows) / rows.shape[1])[:, None]
+        rows = rows - (np.einsum("ij->i", rows) / rows.shape[1])[:, None]
+        # A rounded mean leaves a constant row with a residue, which scaling would blow up.
+        suspects = np.flatnonzero(rows[:, 0] == rows[:, -1])
+        rows[suspects[np.ptp(rows[suspects], axis=1) == 0]] = 0
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     extreme = np.flatnonzero((lengths < 1e-15) | (lengths == np.inf))  # squares out of range
     if len(extreme):
         lengths[extreme] = np.hypot.reduce(np.abs(rows[extreme]), axis=1)
         lengths[lengths == 0] = 1
-    return rows / lengths[:, None]
+    return np.divide(rows, lengths[:, None], out=rows if metric == "correlation" else None)
