@@ -3,6 +3,7 @@
 import datetime
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -30,10 +31,11 @@ def numbers(values: Sequence[float | None], kind: str = "int64") -> pa.Array:
 
 
 def dates(values: Sequence[datetime.date | None]) -> pa.Array:
-    days = [value and value.toordinal() - _EPOCH for value in values]
+    days = [None if value is None else value.toordinal() - _EPOCH for value in values]
     return numbers(days, "int32").view(pa.date32())
 
 
+@lru_cache(maxsize=32)
 def scalar(value: str | None) -> pa.Scalar:
     return strings([value])[0]
 

@@ -2,12 +2,15 @@
 
 import datetime
 import logging
+from contextlib import suppress
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from amscluster.corpus.arrays import as_text, blank_to_null, dates
 from amscluster.corpus.dates import DAY_AND_MONTH, parse_date
 
+_ISO = r"^(19|20)\d\d-\d\d-\d\d([ T][\d:.]+(\+08:?00)?)?$"
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 
 
@@ -24,7 +27,11 @@ class DateColumn:
             column = column.cast(pa.timestamp(column.type.unit, "+08:00"))
         if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
             return column.cast(pa.date32(), safe=False).combine_chunks()
-        coded = blank_to_null(as_text(column)).dictionary_encode()
+        values = blank_to_null(as_text(column))
+        if pc.all(pc.match_substring_regex(values, _ISO)).as_py():
+            with suppress(pa.ArrowInvalid):  # such as 0000-00-00
+                return pc.utf8_slice_codeunits(values, 0, 10).cast(pa.date32())
+        coded = values.dictionary_encode()
         texts = coded.dictionary.to_pylist()
         if self._day_first is None:
             pairs = [found for found in map(DAY_AND_MONTH.match, texts) if found]

@@ -9,8 +9,8 @@ from turbohtml.detect import Detection, detect
 from amscluster.errors import InputError
 
 _CODECS = {
-    "UTF-8": "utf-8-sig",
-    "UTF-8-SIG": "utf-8-sig",
+    "UTF-8": "utf-8",
+    "UTF-8-SIG": "utf-8",
     "UTF-16LE": "utf-16",
     "UTF-16BE": "utf-16",
     "GBK": "gb18030",
@@ -19,10 +19,10 @@ _CODECS = {
 }
 _CANDIDATES = Detection(allowed=frozenset(_CODECS))
 # Files that go by the first name commonly use characters of the second.
-_SUPERSETS = {"utf-8": "utf-8-sig", "gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
-_PHRASE = re.compile(rb"[\x80-\xff](?:[0-9@-~]{0,8}[\x80-\xff])*[0-9@-~]{0,8}")
+_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
+_PHRASE = re.compile(rb"[\x80-\xff][0-9@-~\x80-\xff]*")
 _SAMPLE_BYTES = 8192
-_CONTROLS = re.compile("[\x01-\x08\x0e-\x19]|[^\0]\0(?!\0)")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19]+")
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -58,8 +58,9 @@ def _samples(data: bytes) -> list[bytes]:
 
 def check_legible(text: str, path: object) -> None:
     """Refuse what is not text, or was decoded wrongly, judging by its start."""
-    start = text[:2000]
-    if start.startswith("%PDF-") or len(_CONTROLS.findall(start)) > 1 + len(start) / 25:
+    start = text[:1000]
+    # Runs are counted, not characters: real exports pad their text with NULs.
+    if start.startswith("%PDF-") or len(_CONTROL.findall(start)) > 1 + len(start) / 40:
         raise InputError(
             f"{path} is a binary file, not text. Save it as UTF-8 text, or, if it is UTF-16 "
             "with no byte-order mark, set --encoding utf-16-le."

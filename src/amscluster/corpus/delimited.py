@@ -1,114 +1,128 @@
-"""CSV, TSV and their kin, read as strings."""
+"""CSV, TSV and their kin, read as strings.
 
-import csv
-import io
-import re
-from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+Arrow parses each block that is plainly regular. It would misread stray quotes silently and cannot
+pad short rows, so other blocks go through Python's csv module.
+"""
+
+from collections.abc import Generator, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
 from amscluster.corpus import limits
-from amscluster.corpus.header import SAMPLE_ROWS, Header, Row, find_header
+from amscluster.corpus.arrays import blank_to_null
+from amscluster.corpus.dialect import Dialect, RowError, Sniffed, records, text_lines
+from amscluster.corpus.header import Row
 from amscluster.corpus.rows import Grid, Layout, gather
 from amscluster.errors import InputError
 
-_SEPARATORS = "\t;,|"  # at a tie the first wins: commas may be decimal
-_SEP_LINE = re.compile(rb'"?sep=([\t;,|])"?\s*?[\r\n]', re.IGNORECASE)
-_FENCE = re.compile(rb"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
-
 
 def read_delimited(
-    blocks: Iterator[bytes], path: Path, separator: str, wanted: Collection[str] = ()
+    first: bytes, others: Iterator[bytes], sniffed: Sniffed, path: Path
 ) -> Iterator[Grid]:
-    """Stream a table; `separator` is the one to assume where the file shows none."""
-    first = unfenced(next(blocks, b""))
-    separator, sample, header = sniff(first, separator, wanted)
+    """Stream a table, whose first block has been sniffed."""
+    header, dialect = sniffed.header, sniffed.dialect
     if not header.names:
         return
     limits.check_columns(len(header.names), path)
     header.report(path)
-    layout = Layout.of(header, sample, separator)
-    rows = _records(_lines(chain([first], blocks)), separator, len(header.names), path)
-    yield from gather(islice(rows, header.start, None), layout, path)
+    reader = _Reader(Layout.of(header, sniffed.rows, dialect.separator), sniffed, path)
+    blocks = chain([first[sniffed.offset :]], others)
+    rest = b"" if dialect.spaced else (yield from reader.read_regular(blocks))
+    yield from reader.read_rows(chain([rest], blocks))
 
 
-def unfenced(block: bytes) -> bytes:
-    """Without the code fence that comes along with text copied from a chat or a README."""
-    return _FENCE.sub(b"", block) if block.startswith(b"```") else block
+class _Reader:
+    def __init__(self, layout: Layout, sniffed: Sniffed, path: Path) -> None:
+        self._layout, self._dialect, self._path = layout, sniffed.dialect, path
+        self._width = len(sniffed.header.names)
+        self._count = sniffed.header.start  # rows read so far
 
+    def read_regular(self, blocks: Iterator[bytes]) -> Generator[Grid, None, bytes]:
+        """Read while quotes are regular, and return what was taken but not read."""
+        rest = b""
+        for block in blocks:
+            block = rest + block
+            end = _end_of_rows(block, self._dialect)
+            if end is None or len(block) - end > limits.MAX_DOCUMENT_BYTES:
+                return block
+            block, rest = block[:end], block[end:]
+            if grid := self._by_arrow(block):
+                self._count += len(grid.table)
+                yield grid
+            else:
+                yield from self.read_rows([block])
+        return rest
 
-def sniff(block: bytes, assumed: str, wanted: Collection[str]) -> tuple[str, list[Row], Header]:
-    """The separator that gives usual names, or else rows of one width; with the first rows."""
-    lines = list(islice(_lines([block]), 20 * SAMPLE_ROWS))
-    declared = _SEP_LINE.match(block)
-    if declared:
-        lines[0] = "\n"
-    best = None
-    for separator in declared[1].decode() if declared else _SEPARATORS:
-        if separator != assumed and not any(separator in line for line in lines[:SAMPLE_ROWS]):
-            continue
-        rows = _sample(lines, separator)
-        header = find_header(rows, wanted)
-        widths = Counter(len(row) for row in rows[max(header.start - 1, 0) :] if any(row))
-        width = len(header.names)
-        regular = widths[width] / max(widths.total(), 1) if width > 1 else 0
-        merit = (
-            header.known,
-            regular >= 0.7 and round(regular, 1),
-            regular < 0.7 and separator == assumed,
-        )
-        if best is None or merit > best[0]:
-            best = merit, separator, rows, header
-    return best[1:] if best else (assumed, [], find_header([]))
-
-
-def _sample(lines: list[str], separator: str) -> list[Row]:
-    rows: list[Row] = []
-    try:
-        for _, row in islice(_records(iter(lines), separator, None, ""), SAMPLE_ROWS):
-            rows.append(row[: limits.MAX_COLUMNS + 1])
-    except InputError:
-        pass  # the wrong separator, or a fault that the real reading will name
-    return rows
-
-
-def _lines(blocks: Iterable[bytes]) -> Iterator[str]:
-    for block in blocks:
-        yield from io.TextIOWrapper(io.BytesIO(block), "utf-8", newline="")
-
-
-def _records(
-    lines: Iterator[str], separator: str, width: int | None, path: object
-) -> Iterator[tuple[int, Row]]:
-    """Numbered rows. A line whose quotes are only punctuation is taken as it stands."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_DOCUMENT_BYTES))
-    taken: list[str] = []
-    put_back: deque[str] = deque()
-
-    def feed() -> Iterator[str]:
-        while line := put_back.popleft() if put_back else next(lines, ""):
-            taken.append(line)
-            yield line
-
-    number = 0
-    while True:
+    def _by_arrow(self, block: bytes) -> Grid | None:
+        names = [str(at) for at in range(self._width)]
         try:
-            for row in csv.reader(feed(), delimiter=separator, strict=True):
-                number += 1
-                taken.clear()
-                yield number, row
-            return
-        except csv.Error as error:
-            number += 1
-            if "field limit" in str(error):
-                limits.check_document(limits.MAX_DOCUMENT_BYTES + 1, f"{path}, row {number},")
-            row = taken[0].rstrip("\r\n").split(separator)
-            if width not in (None, len(row)):
-                raise InputError(
-                    f"{path}, row {number}, has a quote that is not closed. Inside a quoted "
-                    'value, write a quote twice ("").'
-                ) from error
-            put_back.extendleft(reversed(taken[1:]))
-            taken.clear()
-            yield number, row
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(block),
+                pyarrow.csv.ReadOptions(
+                    column_names=names, use_threads=False, block_size=len(block) + 1
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._dialect.separator,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        positions = self._layout.positions
+        margins = set(range(self._width)).difference(positions)
+        if _has_blank_row(table) or any(pc.max(table[at]).as_py() for at in margins):
+            return None
+        numbers = range(self._count + 1, self._count + 1 + len(table))
+        return self._layout.grid([table[at] for at in positions], numbers)
+
+    def read_rows(self, blocks: Iterable[bytes]) -> Iterator[Grid]:
+        return gather(self._numbered(blocks), self._layout, self._path)
+
+    def _numbered(self, blocks: Iterable[bytes]) -> Iterator[tuple[int, Row]]:
+        try:
+            for row, _ in records(text_lines(blocks), self._dialect, self._width):
+                self._count += 1
+                yield self._count, row
+        except RowError as fault:
+            raise InputError(f"{self._path}, row {self._count + 1}, {fault}") from None
+
+
+def _end_of_rows(block: bytes, dialect: Dialect) -> int | None:
+    """Where the last whole row ends; None if a quote is not at the edge of its cell."""
+    if b'"' not in block:
+        return len(block)
+    data = np.frombuffer(block, np.uint8)
+    quotes = np.flatnonzero(data == ord('"'))
+    opening, closing = quotes[::2], quotes[1::2]
+    is_edge = np.zeros(256, bool)
+    is_edge[list(f'{dialect.separator}"\r\n'.encode())] = True
+    neighbours = np.concatenate([opening - 1, closing + 1])
+    if not is_edge[data.take(neighbours, mode="clip")].all():
+        return None
+    if len(opening) == len(closing):
+        return len(block)
+    for at in range(len(opening) - 1, -1, -1):
+        start = closing[at - 1] if at else 0
+        if end := max(block.rfind(mark, start, opening[at]) for mark in (b"\n", b"\r")) + 1:
+            return end
+    return 0
+
+
+def _has_blank_row(table: pa.Table) -> bool:
+    rows = None  # those that are blank so far
+    for column in table.columns:
+        cells = column if rows is None else column.take(rows)
+        blank = pc.indices_nonzero(pc.is_null(blank_to_null(cells)))
+        rows = blank if rows is None else rows.take(blank)
+        if not len(rows):
+            return False
+    return True

@@ -4,16 +4,21 @@ import datetime
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from amscluster.corpus import limits
 from amscluster.corpus.arrays import dates, strings
 from amscluster.corpus.batch import Batch, corpus_table
 from amscluster.corpus.decode import check_legible, decode
 from amscluster.corpus.files import file_format
-from amscluster.corpus.stream import opened
+from amscluster.corpus.packed import opened
+from amscluster.corpus.schema import CORPUS_SCHEMA
+
+_PAGE_GROUP_BYTES = 100_000_000
+_SMALL_FILE_BYTES = 1 << 16  # a read costs as much as it asks for
+_MAX_PROCESSES = 8  # one process reads and decodes for them all
 
 
 class Document(NamedTuple):
@@ -23,6 +28,7 @@ class Document(NamedTuple):
     title: str | None = None
     url: str | None = None
     date: datetime.date | None = None
+    is_page: bool = False  # its text is still HTML
 
 
 def own_columns(names: Sequence[str]) -> list[str]:
@@ -33,22 +39,53 @@ def own_columns(names: Sequence[str]) -> list[str]:
 
 
 def read_files(
-    folder: Path, names: Sequence[str], columns: list[str], encoding: str | None
+    folder: Path, names: Sequence[str], columns: list[str], encoding: str | None, cores: int
 ) -> Iterator[Batch]:
-    batch: list[Document] = []
-    size = 0
-    for document in _documents(folder, names, encoding):
-        batch.append(document)
-        size += 3 * len(document.text)
-        if len(batch) >= limits.BATCH_ROWS or size >= limits.BATCH_BYTES:
-            yield _batch(batch, columns)
-            batch, size = [], 0
-    if batch:
+    documents = _extracted(_documents(folder, names, encoding), cores)
+    for batch in _grouped(documents, limits.BATCH_ROWS, limits.BATCH_BYTES):
         yield _batch(batch, columns)
 
 
+def _grouped(documents: Iterable[Document], most: int, most_bytes: int) -> Iterator[list[Document]]:
+    group: list[Document] = []
+    size = 0
+    for document in documents:
+        group.append(document)
+        size += 2 * len(document.text)
+        if len(group) >= most or size >= most_bytes:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _extracted(documents: Iterable[Document], cores: int) -> Iterator[Document]:
+    """Pages become their articles, in several processes once there are enough to pay for them."""
+    for group in _grouped(documents, limits.BATCH_ROWS, _PAGE_GROUP_BYTES):
+        pages = [(each.text, each.url) for each in group if each.is_page]
+        articles = iter(_articles(pages, cores) if pages else [])
+        for each in group:
+            if each.is_page:
+                article = next(articles)
+                yield each._replace(text=article.text, title=article.title, date=article.date)
+            else:
+                yield each
+
+
+def _articles(pages: list[tuple[str, str | None]], cores: int) -> list[Any]:
+    from amscluster.corpus.article import extract_article
+
+    if cores == 1 or sum(2 * len(html) for html, _ in pages) < _PAGE_GROUP_BYTES / 2:
+        return [extract_article(*page) for page in pages]
+    # Unlike multiprocessing, joblib needs no `if __name__` guard in the user's script.
+    from joblib import Parallel, delayed
+
+    pool = Parallel(min(cores, _MAX_PROCESSES), batch_size=16, idle_worker_timeout=10)
+    return pool(delayed(extract_article)(*page) for page in pages)
+
+
 def _batch(documents: list[Document], columns: list[str]) -> Batch:
-    values = dict(zip(Document._fields, zip(*documents, strict=True), strict=True))
+    values = dict(zip(CORPUS_SCHEMA.names, zip(*documents, strict=True), strict=False))
     table = corpus_table({k: dates(v) if k == "date" else strings(v) for k, v in values.items()})
     return Batch(table, table.select(columns).replace_schema_metadata())
 
@@ -56,33 +93,28 @@ def _batch(documents: list[Document], columns: list[str]) -> Batch:
 def _documents(folder: Path, names: Sequence[str], encoding: str | None) -> Iterator[Document]:
     urls: Counter[str] = Counter()
     for name in names:
-        path = folder / name
+        path = f"{folder}{os.sep}{name}"
         # Archives made on Chinese Windows unpack to names that are not UTF-8.
-        shown = name if name.isascii() else decode(os.fsencode(name))
+        shown = name if name.isprintable() else decode(os.fsencode(name))
         label = shown.partition("/")[0] if "/" in shown else None
         form = file_format(name)
         if form == "warc":
             for url, html in _pages(path, encoding):
                 urls[url] += 1
                 key = url if urls[url] == 1 else f"{url} ({urls[url]})"
-                yield _article(key, label, html, url)
+                yield Document(key, html, label, url=url, is_page=True)
             continue
         with opened(path) as file:
-            data = file.read(limits.MAX_DOCUMENT_BYTES + 1)
+            data = file.read(_SMALL_FILE_BYTES)
+            if len(data) == _SMALL_FILE_BYTES:
+                data += file.read(limits.MAX_DOCUMENT_BYTES)
         limits.check_document(len(data), path)
         text = decode(data, encoding)
         check_legible(text, path)
-        yield _article(shown, label, text, None) if form == "html" else Document(shown, text, label)
+        yield Document(shown, text, label, is_page=form == "html")
 
 
-def _article(key: str, label: str | None, html: str, url: str | None) -> Document:
-    from amscluster.corpus.article import extract_article
-
-    article = extract_article(html, url)
-    return Document(key, article.text, label, article.title, url, article.date)
-
-
-def _pages(path: Path, encoding: str | None) -> Iterator[tuple[str, str]]:
+def _pages(path: str, encoding: str | None) -> Iterator[tuple[str, str]]:
     from amscluster.corpus.warc import read_responses
 
     others = 0

@@ -1,6 +1,9 @@
 """Documents from the rows of one or more tables."""
 
+import logging
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.corpus import limits
-from amscluster.corpus.arrays import as_text, blank_to_null, is_bytes, scalar, strings
+from amscluster.corpus.arrays import as_text, blank_to_null, is_bytes, scalar, spell, strings
 from amscluster.corpus.batch import Batch, corpus_table
 from amscluster.corpus.date_column import DateColumn
 from amscluster.corpus.grid import stream_grid
@@ -16,6 +19,8 @@ from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.roles import assign_roles, named_columns
 from amscluster.corpus.rows import Grid
 from amscluster.errors import InputError
+
+_TOTAL = re.compile(r"(?i)((grand )?totals?|[合总總共] *[计計])[:：]?")
 
 
 def read_table(path: Path, options: ReadOptions, name: str | None = None) -> Iterator[Batch]:
@@ -26,7 +31,7 @@ def read_table(path: Path, options: ReadOptions, name: str | None = None) -> Ite
         if not roles and len(whole.table):
             roles = assign_roles(whole, options, path)
             days = DateColumn(f"{path}, column {roles.get('date')!r}")
-        for grid in _cut(whole):
+        for grid in _cut(_without_notes(whole, roles, path)):
             table = grid.table
             columns = {"text": _texts(grid, roles["text"], options.encoding, path)}
             if "id" in roles:
@@ -44,7 +49,28 @@ def read_table(path: Path, options: ReadOptions, name: str | None = None) -> Ite
                 columns["label"] = pa.repeat(scalar(name.partition("/")[0]), len(table))
             extra = tuple(each for each in own.column_names if each not in roles.values())
             count += len(table)
-            yield Batch(corpus_table(columns), own, extra)
+            yield Batch(corpus_table(columns), own, extra, "id" not in roles)
+
+
+def _without_notes(grid: Grid, roles: dict[str, str], path: Path) -> Grid:
+    """A first row of units or a last one of totals has no text, and is no document."""
+    for at in (len(grid.table) - 1, 0) if len(grid.table) > 1 and grid.has_header else ():
+        if _cell(grid, roles["text"], at):
+            continue
+        is_nameless = "id" in roles and not _cell(grid, roles["id"], at)
+        if is_nameless or _TOTAL.fullmatch(_cell(grid, 0, at)):
+            logging.getLogger("amscluster").warning(
+                "%s: skipped row %d, which has no text and is no document.",
+                path,
+                grid.row_numbers[at],
+            )
+            kept = slice(None, -1) if at else slice(1, None)
+            grid = replace(grid, table=grid.table[kept], row_numbers=grid.row_numbers[kept])
+    return grid
+
+
+def _cell(grid: Grid, column: str | int, row: int) -> str:
+    return (spell(grid.table[column][row].as_py()) or "").strip()
 
 
 def _cut(grid: Grid) -> Iterator[Grid]:
@@ -69,7 +95,7 @@ def _texts(grid: Grid, name: str, encoding: str | None, path: Path) -> pa.Array:
     if texts.null_count:
         texts = pc.coalesce(texts, scalar(""))
     sizes = np.from_dlpack(pc.binary_length(texts))
-    limits.check_document(sizes.max(), f"{path}, row {grid.row_numbers[sizes.argmax()]},")
+    limits.check_document(sizes.max(), f"{path}, row {grid.row_numbers[int(sizes.argmax())]},")
     return texts
 
 

@@ -37,11 +37,20 @@ def stream_grid(
         from amscluster.corpus.json_lines import read_json
 
         return read_json(path, encoding)
+    return _read_text(path, encoding, wanted, may_be_lines=documents and form != "csv")
+
+
+def _read_text(
+    path: Path, encoding: str | None, wanted: Collection[str], may_be_lines: bool
+) -> Iterator[Grid]:
     from amscluster.corpus.delimited import read_delimited
-    from amscluster.corpus.lines import read_lines
+    from amscluster.corpus.dialect import sniff
+    from amscluster.corpus.lines import is_table, read_lines
     from amscluster.corpus.stream import line_blocks
 
     blocks = line_blocks(path, encoding)
-    if documents and form not in ("csv", "tsv"):
-        return read_lines(blocks, path, wanted)
-    return read_delimited(blocks, path, "," if form == "csv" else "\t", wanted)
+    first = next(blocks, b"")
+    sniffed = sniff(first, "," if file_format(path) == "csv" else "\t", wanted)
+    if may_be_lines and not is_table(first, sniffed):
+        return read_lines(first, blocks, path)
+    return read_delimited(first, blocks, sniffed, path)

@@ -99,6 +99,9 @@ def _are_names(row: Row, below: Sequence[Row]) -> bool:
         return _counts_up(numbers) and not any(_counts_up(r[-len(numbers) :]) for r in below[:5])
     if below and all(any(_NUMBER.fullmatch(cell.strip()) for cell in r) for r in below[:3]):
         return True
+    if len(row) == 1 and below and not (row[0].isascii() and row[0].isidentifier()):
+        # Above a column of short texts, only a much shorter one is a name.
+        return len(row[0]) < sum(len(r[0]) for r in below if r) / len(below) / 3
     # A name is not prose, and does not come again among its column's values.
     return all(map(_is_name, row)) and not any(
         name.strip() and name == cell for r in below for name, cell in zip(row, r, strict=False)

@@ -1,97 +1,158 @@
-"""JSON Lines, and a JSON array of the same records. Values are read as text."""
+"""JSON Lines, and the same records in a JSON array. Values are read as text."""
 
 import json
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.json
 
 from amscluster.corpus import limits
-from amscluster.corpus.arrays import spell, strings
-from amscluster.corpus.delimited import unfenced
+from amscluster.corpus.arrays import as_text, spell, strings
 from amscluster.corpus.rows import Grid
 from amscluster.corpus.stream import line_blocks, utf8_blocks
 from amscluster.errors import InputError
 
-Records = tuple[list[dict[str, Any]], list[int]]
+Record = dict[str, Any]
+Columns = tuple[dict[str, pa.Array], Sequence[int]]  # with the records' line numbers
+
 # Files that people put together by hand hold raw tabs and line breaks inside strings.
 _DECODER = json.JSONDecoder(strict=False)
-_GAP = re.compile(r"(?:[\s,]|//[^\n]*)*")
+_GAP = re.compile(r"(?:[\s,\ufeff]|//[^\n]*)*+")
+_TYPES = {str: pa.large_string(), int: pa.int64(), bool: pa.bool_(), float: pa.float64()}
 
 
 def read_json(path: Path, encoding: str | None) -> Iterator[Grid]:
-    """The keys are those of the first few megabytes."""
-    start = unfenced(next(utf8_blocks(path, encoding), b"")[:1000]).lstrip()
-    if start.startswith(b"[") or re.match(rb"{\s*[\r\n]", start):
-        batches = _whole(path, encoding)
-    else:
-        batches = _by_line(line_blocks(path, encoding), path)
+    """The columns are the keys of the first few megabytes."""
+    start = re.sub(rb"\A(?:\s|//[^\n]*)*+", b"", next(utf8_blocks(path, encoding)))
+    is_whole = re.match(rb'\[|{\s*[\r\n]|{\s*"[^"]*"\s*:\s*[\[{][^\r\n]*+\s*\Z', start)
     names: dict[str, None] = {}
     late: set[str] = set()
-    for records, numbers in batches:
-        keys = dict.fromkeys(chain.from_iterable(records))
-        names = names or keys
+    for columns, numbers in (_whole if is_whole else _by_line)(path, encoding):
+        names = names or dict.fromkeys(columns)
         limits.check_columns(len(names), path)
-        late |= keys.keys() - names.keys()
-        if records:
-            columns = [strings([spell(record.get(name)) for record in records]) for name in names]
-            yield Grid(pa.Table.from_arrays(columns, names=list(names)), numbers)
+        late |= columns.keys() - names.keys()
+        if names and len(numbers):
+            nothing = pa.nulls(len(numbers), pa.large_string())
+            arrays = [columns.get(name, nothing) for name in names]
+            yield Grid(pa.Table.from_arrays(arrays, names=list(names)), numbers)
     if late:
         logging.getLogger("amscluster").warning(
-            "%s: the keys %s were not read, since the first records lack them.", path, sorted(late)
+            "%s: the keys %s were not read, since the first records lack them.",
+            *(path, sorted(late)[:10]),
         )
 
 
-def _by_line(blocks: Iterable[bytes], path: Path) -> Iterator[Records]:
-    number = 0
-    for block in blocks:
-        records, numbers = [], []
-        for line in unfenced(block).splitlines():
-            number += 1
-            text = line.decode().strip().removesuffix(",")
-            if text and not text.startswith("//"):
-                try:
-                    records.append(_record(_DECODER.decode(text), path, number))
-                except (json.JSONDecodeError, RecursionError) as error:
-                    raise _invalid(path, number, error) from None
-                numbers.append(number)
-        yield records, numbers
+def _by_line(path: Path, encoding: str | None) -> Iterator[Columns]:
+    """Arrow reads a block whose records look like those before it; Python reads the others."""
+    start = 1
+    schema = None
+    for block in line_blocks(path, encoding):
+        if start == 1:
+            schema = _schema(_parsed(b"\n".join(block.split(b"\n", 20)[:20]), 1, path)[0])
+        count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        table = _by_arrow(block, schema) if schema else None
+        if table is not None and len(table) == count + (not block.endswith(b"\n")):
+            columns = {name: as_text(table[name]) for name in table.column_names}
+            yield columns, range(start, start + len(table))
+        else:
+            records, numbers = _parsed(block, start, path)
+            schema = _schema(records)
+            yield _columns(records, path), numbers
+        start += count or block.count(b"\r")
 
 
-def _whole(path: Path, encoding: str | None) -> Iterator[Records]:
+def _schema(records: list[Record]) -> pa.Schema | None:
+    """The types of flat records in which each key has values of one kind."""
+    kinds: dict[str, set[type]] = {}
+    for record in records:
+        for name, value in record.items():
+            kinds.setdefault(name, set()).add(type(value))
+    fields = []
+    for name, seen in kinds.items():
+        kind, *others = seen - {type(None)} or {str}
+        if others or kind not in (*_TYPES, list):
+            return None
+        fields.append((name, pa.list_(pa.string()) if kind is list else _TYPES[kind]))
+    return pa.schema(fields)
+
+
+def _by_arrow(block: bytes, schema: pa.Schema) -> pa.Table | None:
+    try:
+        table = pyarrow.json.read_json(
+            pa.BufferReader(block),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        )
+        table.validate(full=b"\\u" in block)  # an escape may be half of a surrogate pair
+    except pa.ArrowException:
+        return None
+    return table
+
+
+def _parsed(block: bytes, start: int, path: Path) -> tuple[list[Record], list[int]]:
+    records, numbers = [], []
+    for number, line in enumerate(block.splitlines(), start):
+        for value in _values(line.decode(), number, path):
+            records.append(_record(value, path, number))
+            numbers.append(number)
+    return records, numbers
+
+
+def _whole(path: Path, encoding: str | None) -> Iterator[Columns]:
     data = bytearray()
     for block in utf8_blocks(path, encoding):
         data += block
         limits.check_loaded(len(data), path, "JSON Lines")
-    text = unfenced(bytes(data)).decode().strip()
-    if text.startswith("["):
-        text = text[1:].removesuffix("]")
-    records, numbers, at, line = [], [], 0, 1
-    counted = 0
-    while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", counted, at)
-        counted = at
+    values = list(_values(data.decode(), 1, path))
+    del data
+    values = _unwrapped(values[0]) if len(values) == 1 else values
+    records = [_record(value, path, number) for number, value in enumerate(values, 1)]
+    yield _columns(records, path), range(1, len(records) + 1)
+
+
+def _unwrapped(value: Any) -> list[Any]:
+    """The records in an array, under a key such as "data", or in pandas's columns."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    parts = list(value.values())
+    arrays = [part for part in parts if isinstance(part, list) and part]
+    if len(arrays) == 1 and isinstance(arrays[0][0], dict) and "text" not in value:
+        return arrays[0]
+    if not all(isinstance(part, list | dict) and len(part) == len(parts[0]) for part in parts):
+        return [value]
+    columns = [part.values() if isinstance(part, dict) else part for part in parts]
+    return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _values(text: str, line: int, path: Path) -> Iterator[Any]:
+    at = 0
+    while (gap := _GAP.match(text, at)) and gap.end() < len(text):
         try:
-            value, at = _DECODER.raw_decode(text, at)
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise _invalid(path, getattr(error, "lineno", line), error) from None
-        records.append(_record(value, path, line))
-        numbers.append(line)
-    yield records, numbers
+            value, at = _DECODER.raw_decode(text, gap.end())
+        except (ValueError, RecursionError) as error:
+            line += getattr(error, "lineno", 1) - 1
+            reason = getattr(error, "msg", "too deeply nested, or too long a number")
+            raise InputError(
+                f"{path}, line {line}, is not valid JSON ({reason}). Mend or remove it."
+            ) from None
+        yield value
 
 
-def _record(value: object, path: Path, line: int) -> dict[str, Any]:
+def _record(value: object, path: Path, number: int) -> Record:
     if isinstance(value, str):
         return {"text": value}
     if not isinstance(value, dict):
-        raise InputError(f'{path}, line {line}, is not an object such as {{"text": "..."}}.')
+        raise InputError(f'{path}, row {number}, is not an object such as {{"text": "..."}}.')
     return value
 
 
-def _invalid(path: Path, line: int, error: Exception) -> InputError:
-    reason = getattr(error, "msg", "nested too deeply")
-    return InputError(f"{path}, line {line}, is not valid JSON ({reason}). Mend or remove it.")
+def _columns(records: list[Record], path: Path) -> dict[str, pa.Array]:
+    names = dict.fromkeys(chain.from_iterable(records))
+    limits.check_columns(len(names), path)
+    return {name: strings([spell(record.get(name)) for record in records]) for name in names}

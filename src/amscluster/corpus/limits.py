@@ -10,17 +10,27 @@ MAX_ROWS = 1_000_000_000
 MAX_COLUMNS = 20_000
 # Workbooks and JSON arrays cannot be streamed.
 MAX_LOADED_BYTES = 1_000_000_000
-MAX_SHEET_CELLS = 30_000_000
+MAX_SHEET_CELLS = 100_000_000
 # Text packs 3 to 10 times; small files may pack as well as they like.
 MAX_PACKING = 200
 FREELY_UNPACKED_BYTES = 64_000_000
 
+TOO_LARGE = (
+    f"is larger than {MAX_DOCUMENT_BYTES // 10**6} MB, the limit for one document. "
+    "Split it or leave it out."
+)
 
-def check_document(size: int, place: object) -> None:
+
+def check_document(size: float, place: object) -> None:
     if size > MAX_DOCUMENT_BYTES:
+        raise InputError(f"{place} {TOO_LARGE}")
+
+
+def check_cells(count: int, path: object) -> None:
+    if count > MAX_SHEET_CELLS:
         raise InputError(
-            f"{place} is larger than {MAX_DOCUMENT_BYTES // 10**6} MB, the limit for one "
-            "document. Split it or leave it out."
+            f"{path} has a sheet that spans more than {MAX_SHEET_CELLS:,} cells, the limit. "
+            "Clear any stray cell far from the table, or save the table as CSV."
         )
 
 

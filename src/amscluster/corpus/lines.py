@@ -1,44 +1,67 @@
 """Text files with one document a line, and perhaps a label before or after a tab."""
 
-from collections.abc import Collection, Iterator
+import logging
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from amscluster.corpus.arrays import utf8_strings
-from amscluster.corpus.delimited import read_delimited, sniff
-from amscluster.corpus.header import SAMPLE_ROWS
+from amscluster.corpus.arrays import scalar, utf8_strings
+from amscluster.corpus.dialect import Sniffed
+from amscluster.corpus.header import SAMPLE_ROWS, filled
+from amscluster.corpus.names import is_prose
 from amscluster.corpus.rows import Grid
 
 
-def read_lines(blocks: Iterator[bytes], path: Path, wanted: Collection[str]) -> Iterator[Grid]:
-    """Blank lines are no documents. A table with usual column names is read as a table."""
-    first = next(blocks, b"")
-    blocks = chain([first], blocks)
-    separator, _, header = sniff(first[:100_000].rpartition(b"\n")[0] or b"", "\t", wanted)
-    if header.known and not header.skipped and (len(header.names) > 1 or header.start == 1):
-        yield from read_delimited(blocks, path, separator, wanted)
-        return
-    label_at = _label_position([line for line in first.splitlines() if line.strip()])
-    start = 1
-    for block in blocks:
-        lines = block.splitlines()
-        kept = [at for at, line in enumerate(lines) if not _is_blank(line)]
-        if kept:
-            yield Grid(_table([lines[at] for at in kept], label_at), [start + at for at in kept])
-        start += len(lines)
+def is_table(first: bytes, sniffed: Sniffed) -> bool:
+    """Whether a text file has more to it than lines: a header, quotes or further columns."""
+    header, separator = sniffed.header, sniffed.dialect.separator
+    rows = [row for row in sniffed.rows[header.start :] if filled(row) > 1]
+    if header.known and (len(header.names) > 1 or not header.skipped):
+        return header.known > 1 or sniffed.regularity >= 0.7 or len(header.names) == 1
+    if sniffed.regularity < 0.9 or not rows:
+        return False
+    width = len(header.names)
+    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    short = [cells for cells in columns if filled(cells) and not any(map(is_prose, cells))]
+    if separator != "\t":
+        return any(len(set(cells)) <= 0.8 * len(cells) for cells in short)
+    lines = first.split(b"\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
+    quoted = any(b'\t"' in line and line.rstrip().endswith(b'"') for line in lines)
+    after_gap = header.skipped and not filled(sniffed.rows[header.start - 1])
+    return bool(short) and bool(width > 2 or quoted or after_gap or any(header.names))
 
 
-def _is_blank(line: bytes) -> bool:
-    return len(line) < 100 and not line.decode().strip()
+def read_lines(first: bytes, others: Iterator[bytes], path: Path) -> Iterator[Grid]:
+    """Blank lines are no documents."""
+    sample = first.split(b"\n", 10 * SAMPLE_ROWS)[: 10 * SAMPLE_ROWS]
+    label_at = _label_position(
+        [line for part in sample for line in part.split(b"\r") if line.strip()]
+    )
+    start, last, count = 1, 0, 0
+    for block in chain([first], others):
+        if b"\r" in block:
+            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        lines = pc.split_pattern(utf8_strings([block]), "\n").flatten()
+        kept = pc.indices_nonzero(pc.binary_length(pc.utf8_trim_whitespace(lines)))
+        if len(kept):
+            numbers = (np.from_dlpack(kept) + start).tolist()
+            last, count = numbers[-1], count + len(numbers)
+            yield Grid(_table(lines.take(kept), label_at), numbers, has_header=label_at is None)
+        start += len(lines) - 1
+    if last > count:
+        logging.getLogger("amscluster").warning(
+            "%s: skipped %d blank line(s), so ids count documents, not lines.", path, last - count
+        )
 
 
 def _label_position(lines: list[bytes]) -> int | None:
     """0 for label<TAB>text, -1 for text<TAB>label, and None when tabs are only spacing."""
-    lines = lines[: 10 * SAMPLE_ROWS]
     rows = [line.split(b"\t") for line in lines if b"\t" in line]
-    if not rows or len(rows) < 0.8 * len(lines):
+    if not rows or len(rows) < 0.6 * len(lines):
         return None
     total = sum(map(len, lines))
     for at in (0, -1):
@@ -49,13 +72,13 @@ def _label_position(lines: list[bytes]) -> int | None:
     return None
 
 
-def _table(lines: list[bytes], label_at: int | None) -> pa.Table:
+def _table(lines: pa.Array, label_at: int | None) -> pa.Table:
     if label_at is None:
-        return pa.Table.from_arrays([utf8_strings(lines)], names=["text"])
-    if label_at == 0:
-        parts = [line.partition(b"\t") for line in lines]
-    else:
-        parts = [line.rpartition(b"\t")[::-1] for line in lines]
-    texts = [text if tab else label for label, tab, text in parts]
-    labels = [label if tab else None for label, tab, _ in parts]
-    return pa.Table.from_arrays([utf8_strings(texts), utf8_strings(labels)], ["text", "label"])
+        return pa.Table.from_arrays([pc.utf8_trim_whitespace(lines)], names=["text"])
+    parts = pc.split_pattern(lines, "\t", max_splits=1, reverse=label_at == -1)
+    # A line with no tab has one part, which is its text.
+    firsts = parts.values.take(parts.offsets[:-1])
+    lasts = parts.values.take(pc.subtract(parts.offsets[1:], pc.sign(parts.offsets[1:])))
+    labels, texts = (firsts, lasts) if label_at == 0 else (lasts, firsts)
+    labels = pc.if_else(pc.match_substring(lines, "\t"), labels, scalar(None))
+    return pa.Table.from_arrays([pc.utf8_trim_whitespace(texts), labels], names=["text", "column1"])

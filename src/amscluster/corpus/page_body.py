@@ -136,10 +136,12 @@ class _Finder:
                 break
             first = outer.start if self.headline is None else max(outer.start, self.headline + 1)
             added = [*range(first, best.start), *range(best.end, outer.end)]
-            added = [at for at in added if self.lines[at].block not in in_noise]
-            gain = sum(self.weights[at] for at in added)
-            size = sum(_size(self.lines[at].text) for at in added)
-            if gain > 0.3 * self.prose(best.start, best.end) and gain > 0.8 * size:
+            gain = size = 0.0
+            for at in added:
+                is_clean = self.lines[at].block not in in_noise
+                gain += self.weights[at] * is_clean
+                size += _size(self.lines[at].text) * (1 if is_clean else 0.25)
+            if gain > 0.8 * size and gain > 0.3 * self.prose(best.start, best.end):
                 best = outer
         return best
 

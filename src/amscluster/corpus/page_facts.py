@@ -44,7 +44,7 @@ def find_title(document: Document, page: PageText) -> tuple[str | None, int | No
             continue
         letters = _letters(line.text)
         matches = len(letters) >= max(least, 2) and any(letters in title for title in squeezed)
-        merit = 2 * matches + (tag == "h1" and len(letters) > 5 and not line.linked)
+        merit = 2.0 * matches + (tag == "h1" and len(letters) > 5 and not line.linked)
         if merit:
             merit += 0.5 * (tag in ("h1", "h2", "h3")) - 0.7 * bool(line.linked)
         if merit > best_merit:

@@ -30,7 +30,15 @@ def read_parquet(path: Path) -> Iterator[Grid]:
         # pandas stores an unnamed index as a column, which its users do not see as one.
         names = [name for name in file.schema_arrow.names if name != "__index_level_0__"]
         start = 1
-        for batch in file.iter_batches(limits.BATCH_ROWS, columns=names, use_threads=False):
+        for batch in file.iter_batches(_batch_rows(file, path), columns=names, use_threads=False):
             table = pa.Table.from_arrays(batch.columns, names=distinct_names(batch.schema.names))
             yield Grid(table, range(start, start + len(table)))
             start += len(table)
+
+
+def _batch_rows(file: pq.ParquetFile, path: Path) -> int:
+    """As many rows as make a batch in the row group whose rows are largest."""
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    row_bytes = max((group.total_byte_size / max(group.num_rows, 1) for group in groups), default=0)
+    limits.check_document(row_bytes / 2, f"A row of {path}")  # the size includes statistics
+    return max(int(min(limits.BATCH_ROWS, limits.BATCH_BYTES / (row_bytes + 1))), 1)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,6 +15,7 @@ from amscluster.corpus.ids import SeenIds, check_unique_ids
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.roles import named_columns
 from amscluster.errors import InputError
+from amscluster.parallel import thread_count
 
 __all__ = ["Batch", "check_unique_ids", "count_hint", "read_batches", "read_corpus"]
 _DEFAULTS = ReadOptions()
@@ -41,7 +43,7 @@ def read_batches(
     elif shard:
         return
     elif file_format(path) in ("html", "warc"):
-        batches = _read_documents(path.parent, [path.name], slice(None), options)
+        batches = _read_documents(path.parent, [path.name], slice(None), options, thread_count())
     else:
         batches = read_table(path, options)
     ids = SeenIds(path)
@@ -49,7 +51,8 @@ def read_batches(
     for batch in batches:
         count += len(batch.documents)
         limits.check_rows(count, path)
-        ids.add(batch.documents["id"])
+        if not batch.is_numbered:
+            ids.add(batch.documents["id"])
         yield batch
     ids.check()
     if not count and (shards == 1 or not path.is_dir()):
@@ -82,41 +85,42 @@ def _read_folder(folder: Path, options: ReadOptions, shard: int, shards: int) ->
         logging.getLogger("amscluster").warning("%s: did not read %s.", folder, passed)
     share = slice(-(-len(names) * shard // shards), -(-len(names) * (shard + 1) // shards))
     if file_format(names[0]) in (*DOCUMENT_FORMATS, None):
-        return _read_documents(folder, names, share, options)
+        return _read_documents(folder, names, share, options, max(thread_count() // shards, 1))
     return _read_tables(folder, names, share, options)
 
 
 def _read_documents(
-    folder: Path, names: list[str], share: slice, options: ReadOptions
+    folder: Path, names: list[str], share: slice, options: ReadOptions, cores: int
 ) -> Iterator[Batch]:
     from amscluster.corpus.from_files import own_columns, read_files
 
     for role, name in named_columns(options).items():
         if name != role:
             raise InputError(f"{folder} holds documents, not a table. Leave out --{role}-column.")
-    return read_files(folder, names[share], own_columns(names), options.encoding)
+    return read_files(folder, names[share], own_columns(names), options.encoding, cores)
 
 
 def _read_tables(
     folder: Path, names: list[str], share: slice, options: ReadOptions
 ) -> Iterator[Batch]:
     """Every table must have the first one's columns, in any order."""
-    schema = None
-    for name in names:
-        if first := next(read_table(folder / name, options, name), None):
-            schema, model = first.columns.schema, name
-            break
-    for name in names[share] if schema is not None else ():
+    starts = ((name, next(read_table(folder / name, options, name), None)) for name in names)
+    model, first = next(((name, batch) for name, batch in starts if batch), ("", None))
+    for name in names[share] if first else ():
         for batch in read_table(folder / name, options, name):
-            columns = batch.columns
-            try:
-                if sorted(columns.column_names) != sorted(schema.names):
-                    raise ValueError
-                if schema.names:
-                    columns = columns.select(schema.names).cast(schema)
-            except (ValueError, pa.ArrowException):
+            columns = _conformed(batch.columns, (first or batch).columns.schema)
+            if columns is None:
                 raise InputError(
                     f"{folder / name} has other columns than {model}. Give the folder's tables "
                     "the same columns, or read one file."
-                ) from None
-            yield Batch(batch.documents, columns, first.extra)
+                )
+            yield replace(batch, columns=columns)
+
+
+def _conformed(table: pa.Table, schema: pa.Schema) -> pa.Table | None:
+    if sorted(table.column_names) != sorted(schema.names):
+        return None
+    try:
+        return table.select(schema.names).cast(schema) if schema.names else table
+    except pa.ArrowException:
+        return None

@@ -38,11 +38,24 @@ def assign_roles(grid: Grid, options: ReadOptions, path: object) -> dict[str, st
             roles.setdefault(role, found[0])
     if "text" not in roles:
         roles["text"] = _text_by_content(sample, roles, path)
-    if not grid.has_header and len(columns) == 2 and "label" not in roles:
-        other = next(name for name in columns if name != roles["text"])
-        if other not in roles.values() and len(set(_values(grid.table, other))) < len(grid.table):
-            roles["label"] = other
+    if not grid.has_header:
+        _assign_unnamed(grid.table, roles)
     return roles
+
+
+def _assign_unnamed(table: pa.Table, roles: dict[str, str]) -> None:
+    """With no header, a first column of distinct codes is the id, a repetitive one the label."""
+    others = {
+        name: _values(table, name) for name in table.column_names if name not in roles.values()
+    }
+    for name, values in list(others.items())[:1]:
+        are_codes = all(any(map(str.isdigit, value)) and not is_prose(value) for value in values)
+        if are_codes and len(set(values)) == len(table) > 5 and "id" not in roles:
+            roles["id"] = name
+            del others[name]
+    repetitive = [name for name, values in others.items() if len(set(values)) < len(values)]
+    if len(candidates := repetitive or list(others)) == 1:
+        roles.setdefault("label", candidates[0])
 
 
 def _find(name: str, role: str, columns: list[str], path: object) -> str:

@@ -1,31 +1,22 @@
-"""Large files, gzipped or not, as blocks of whole lines in UTF-8."""
+"""Large text files as blocks of whole lines in UTF-8."""
 
 import codecs
-import gzip
 import logging
-import zlib
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from io import BufferedIOBase
+from gzip import GzipFile
 from itertools import chain
 from pathlib import Path
 
+import pyarrow as pa
+
 from amscluster.corpus import limits
+from amscluster.corpus.arrays import utf8_strings
 from amscluster.corpus.decode import check_legible, choose_codec
-from amscluster.errors import InputError
+from amscluster.corpus.packed import opened
 
 BLOCK_BYTES = 1 << 21
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[BufferedIOBase]:
-    """The file's bytes, unpacked; a failure to read them is the user's to mend."""
-    try:
-        with path.open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
-    except (OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"{path} cannot be read: {reason}.") from error
+_FENCE = re.compile(rb"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
 
 
 def line_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
@@ -34,7 +25,7 @@ def line_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
     for block in utf8_blocks(path, encoding):
         end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         if end:
-            yield b"".join((rest, memoryview(block)[:end]))
+            yield rest + block[:end]
             rest = block[end:]
         else:
             rest += block
@@ -45,37 +36,53 @@ def line_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
 
 def utf8_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
     """The whole text as valid UTF-8, in blocks that may end inside a line."""
-    blocks = _raw_blocks(path)
-    for number, block in enumerate(blocks):
-        # Plain ASCII says nothing about the encoding of what follows it.
-        if encoding is None and block.isascii():
-            if number == 0:
-                check_legible(block[:2000].decode(), path)
-            yield block
-        else:
-            yield from _recoded(block + next(blocks, b""), blocks, path, encoding)
+    blocks = _recoded(_raw_blocks(path), path, encoding)
+    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    check_legible(first[:4000].decode(errors="ignore"), path)
+    # A code fence comes along with text that is copied from a chat or a README.
+    yield _FENCE.sub(b"", first) if first.startswith(b"```") else first
+    yield from blocks
 
 
-def _recoded(
-    first: bytes, others: Iterator[bytes], path: Path, encoding: str | None
-) -> Iterator[bytes]:
+def _recoded(blocks: Iterator[bytes], path: Path, encoding: str | None) -> Iterator[bytes]:
+    for first in blocks:
+        if encoding is not None or not first.isascii():
+            break
+        yield first  # plain ASCII says nothing about the encoding of what follows it
+    else:
+        return
     codec = choose_codec(first, encoding)
-    check_legible(first[:8000].decode(codec, "replace"), path)
     decoder = codecs.getincrementaldecoder(codec)("replace")
     damaged = 0
-    for block in chain([first], others, [b""]):
-        text = decoder.decode(block, final=not block).replace("\ufeff", "")
-        damaged += text.count("\ufffd")
-        yield text.encode()
+    for block in chain([first], blocks, [b""]):
+        if codec == "utf-8" and not decoder.getstate()[0] and _is_utf8(block):
+            yield block
+        else:
+            text = decoder.decode(block, final=not block)
+            damaged += text.count("\ufffd")
+            yield text.encode()
     if damaged:
         logging.getLogger("amscluster").warning(
-            "%s has %d damaged characters as %s; they were read as U+FFFD.", path, damaged, codec
+            "%s has %d character(s) that are not valid %s; they were read as U+FFFD. "
+            "Does it mix encodings?",
+            *(path, damaged, codec),
         )
+
+
+def _is_utf8(block: bytes) -> bool:
+    """Arrow checks several times faster than Python decodes."""
+    try:
+        utf8_strings([block]).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _raw_blocks(path: Path) -> Iterator[bytes]:
     with opened(path) as file:
-        packed = path.stat().st_size
-        while block := file.read(BLOCK_BYTES):
-            limits.check_packing(packed, file.tell(), path)
+        packed, unpacked = path.stat().st_size, 0
+        while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
+            unpacked += len(block)
+            if isinstance(file, GzipFile):
+                limits.check_packing(packed, unpacked, path)
             yield block

@@ -11,7 +11,7 @@ from typing import Literal
 from fastwarc.warc import WarcRecord
 
 from amscluster.corpus import limits
-from amscluster.corpus.stream import opened
+from amscluster.corpus.packed import opened
 from amscluster.errors import InputError
 
 _MAX_HEADER_BYTES = 1 << 16

@@ -1,82 +1,128 @@
 """Excel workbooks."""
 
 import logging
+import re
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
 from amscluster.corpus import limits
 from amscluster.corpus.arrays import numbers, spell, strings
-from amscluster.corpus.header import SAMPLE_ROWS, Header, find_header
-from amscluster.corpus.rows import Grid, Layout
+from amscluster.corpus.header import SAMPLE_ROWS, Header, distinct_names, find_header
+from amscluster.corpus.rows import Grid
 from amscluster.errors import InputError
 
 
 def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[Grid]:
     """The sheet with the most usual column names, or else the fullest."""
     try:
-        _check_size(path)
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = {}
-            for entry in book.sheets_metadata:
-                if entry.visible == SheetVisibleEnum.Visible:
-                    sheet = book.get_sheet_by_name(entry.name)
-                    header = find_header(_spelt(sheet.to_python(False, SAMPLE_ROWS)), wanted)
-                    if header.names:
-                        sheets[entry.name] = sheet, header
+        has_padding = _inspect_archive(path)
+        sheets = _sheets(path, wanted)
     except PasswordError as error:
         raise InputError(f"{path} has a password. Save a copy without one.") from error
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
-        raise InputError(f"{path} is not a workbook that can be read: {error}.") from error
+        raise InputError(
+            f"{path} cannot be read as a workbook ({error}). Save its table as CSV."
+        ) from error
     if not sheets:
         return
-    name = max(sheets, key=lambda n: (sheets[n][1].known, sheets[n][0].height * sheets[n][0].width))
-    sheet, header = sheets.pop(name)
-    if sheets:
+    sheet, header = max(sheets, key=lambda each: (each[1].known, each[0].height * each[0].width))
+    if others := [other.name for other, _ in sheets if other is not sheet]:
         logging.getLogger("amscluster").warning(
-            "%s: read the sheet %r, and not %s.", path, name, ", ".join(map(repr, sheets))
+            "%s: read the sheet %r, and not %s.", path, sheet.name, ", ".join(map(repr, others))
         )
     header.report(path)
-    yield _grid(sheet.to_python(False, preserve_errors=True), header)
+    rows = sheet.to_python(False, preserve_errors=True)
+    _fill_merged(rows, sheet, header)
+    if has_padding:
+        _pad_numbers(rows, path, sheet.name)
+    yield _grid(rows, header)
 
 
-def _check_size(path: Path) -> None:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(part.file_size for part in archive.infolist())
+def _inspect_archive(path: Path) -> bool:
+    """Check the unpacked size, and tell whether any number is shown with leading zeros."""
+    if not zipfile.is_zipfile(path):
+        limits.check_loaded(path.stat().st_size, path, "CSV")
+        return False
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(part.file_size for part in archive.infolist())
         limits.check_packing(path.stat().st_size, unpacked, path)
         limits.check_loaded(unpacked, path, "CSV")
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.NameToInfo else b""
+    return bool(re.search(rb'formatCode="00+"', styles))
 
 
-def _spelt(rows: list[list[Any]]) -> list[list[str]]:
-    return [[spell(cell) or "" for cell in row] for row in rows]
+def _sheets(path: Path, wanted: Collection[str]) -> list[tuple[CalamineSheet, Header]]:
+    sheets = []
+    with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        for entry in book.sheets_metadata:
+            if entry.visible == SheetVisibleEnum.Visible:
+                sheet = book.get_sheet_by_name(entry.name, load_merged_cells=True)
+                last_row, last_column = sheet.end or (0, 0)
+                limits.check_cells((last_row + 1) * (last_column + 1), path)
+                rows = sheet.to_python(False, SAMPLE_ROWS)
+                header = find_header([[spell(cell) or "" for cell in row] for row in rows], wanted)
+                if header.names:
+                    sheets.append((sheet, header))
+    return sheets
+
+
+def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, header: Header) -> None:
+    """A cell merged down a column, such as a category, speaks for each of its rows."""
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        if top >= header.start and left < len(header.names):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+
+
+def _pad_numbers(rows: list[list[Any]], path: Path, sheet: str) -> None:
+    """An id shown as 007 may be stored as 7 with a format, which only openpyxl reads."""
+    import openpyxl
+
+    with path.open("rb") as file:
+        formatted = openpyxl.load_workbook(file, read_only=True)[sheet]
+        for row, cells in zip(rows, formatted.iter_rows(max_row=len(rows)), strict=False):
+            for at, cell in enumerate(cells[: len(row)]):
+                if isinstance(row[at], int | float) and re.fullmatch(
+                    "00+", cell.number_format or ""
+                ):
+                    row[at] = (spell(row[at]) or "").zfill(len(cell.number_format))
 
 
 def _grid(rows: list[list[Any]], header: Header) -> Grid:
-    from amscluster.corpus.header import distinct_names
-
     kept = [at for at in range(header.start, len(rows)) if any(map(_has_value, rows[at]))]
     columns = list(zip(*(rows[at] for at in kept), strict=True)) or [()] * len(header.names)
     used = [
-        at for at, cells in enumerate(columns) if header.names[at] or any(map(_has_value, cells))
+        name or any(map(_has_value, cells))
+        for name, cells in zip(header.names, columns, strict=True)
     ]
-    layout = Layout(used, distinct_names([header.names[at] for at in used]), any(header.names))
-    return layout.grid([_column(columns[at]) for at in used], [at + 1 for at in kept])
+    names = distinct_names(list(compress(header.names, used)))
+    table = pa.Table.from_arrays([_column(cells) for cells in compress(columns, used)], names)
+    return Grid(table, [at + 1 for at in kept], any(header.names))
 
 
 def _has_value(cell: object) -> bool:
     return not isinstance(cell, str) or bool(cell.strip())
 
 
-def _column(cells: tuple[Any, ...]) -> pa.Array:
+def _column(cells: Sequence[Any]) -> pa.Array:
     """Numbers where every cell is one or is empty; otherwise text."""
-    values = [None if cell == "" else cell for cell in cells]
-    present = [value for value in values if value is not None]
-    if present and all(type(value) in (int, float) for value in present):
-        whole = all(value % 1 == 0 and abs(value) < 2**53 for value in present)
+    kinds = set(map(type, cells))
+    if kinds == {str}:
+        return strings(cells)
+    if kinds <= {int, float, str} and not any(cell for cell in cells if isinstance(cell, str)):
+        values = [None if cell == "" else cell for cell in cells]
+        whole = all(value % 1 == 0 and abs(value) < 2**53 for value in values if value)
         return numbers(values, "int64" if whole else "float64")
-    return strings([spell(getattr(cell, "value", cell)) for cell in cells])
+    return strings([spell(getattr(cell, "value", cell)) for cell in cells])  # errors have a value

@@ -34,7 +34,10 @@ def check_output_folder(
     ours = our_files(path)
     for name in names:
         target = path / name
-        is_ours = any(each == name or each.startswith(f"{name}/") for each in ours)
+        if target.is_dir():
+            is_ours = any(each.startswith(f"{name}/") for each in ours)
+        else:
+            is_ours = name in ours
         is_empty = target.is_dir() and not any(target.iterdir()) and not target.suffix
         if os.path.lexists(target) and not is_ours and not is_empty:
             raise InputError(

@@ -1,0 +1,129 @@
+"""Delimited text as Python's csv module sees it: its separator, its rows, and its faults."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from amscluster.corpus import limits
+from amscluster.corpus.header import SAMPLE_ROWS, Header, Row, find_header
+
+_SEPARATORS = "\t;,|"  # at a tie the first wins: commas may be decimal
+_NO_SEPARATOR = "\x1f"
+_SEP_LINE = re.compile(rb'"?sep=([\t;,|])"?[ \t;,|]*[\r\n]', re.IGNORECASE)
+
+
+class RowError(Exception):
+    """What is wrong with the next row."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    spaced: bool = False  # a space follows each separator
+
+
+@dataclass(frozen=True)
+class Sniffed:
+    dialect: Dialect
+    rows: list[Row]  # the first ones
+    header: Header
+    offset: int  # the bytes before the first row of data
+    regularity: float  # the share of rows as wide as the header; 0 for a single column
+
+
+def sniff(block: bytes, assumed: str, wanted: Collection[str]) -> Sniffed:
+    """The separator that gives usual names, or else rows of one width, or else the assumed one."""
+    lines = list(islice(text_lines([block]), 20 * SAMPLE_ROWS))
+    if declared := _SEP_LINE.match(block):
+        lines[0] = " " * (len(lines[0].encode()) - 1) + "\n"
+        candidates = [declared[1].decode()]
+    else:
+        candidates = [s for s in _SEPARATORS if s == assumed or s in "".join(lines[:30])]
+    best = max(
+        (_sniffed(lines, separator, wanted) for separator in candidates),
+        key=lambda each: (
+            each.header.known,
+            round(each.regularity, 1) if each.regularity >= 0.7 else 0,
+            each.regularity < 0.7 and each.dialect.separator == assumed,
+        ),
+    )
+    if len(best.header.names) == best.header.known == 1:
+        # A lone column is often typed with no quotes around its commas.
+        return _sniffed(lines, _NO_SEPARATOR, wanted)
+    return best
+
+
+def _sniffed(lines: list[str], separator: str, wanted: Collection[str]) -> Sniffed:
+    parted = [line.split(separator, 2)[1] for line in lines[:5] if separator in line]
+    spaced = separator != "\t" and bool(parted) and all(cell[:1] == " " for cell in parted)
+    dialect = Dialect(separator, spaced)
+    rows: list[Row] = []
+    sources = []
+    try:
+        for row, source in islice(records(iter(lines), dialect, None), SAMPLE_ROWS):
+            rows.append(row[: limits.MAX_COLUMNS + 1])
+            sources.append(source)
+    except RowError:
+        pass  # the real reading will name it
+    header = find_header(rows, wanted)
+    width = len(header.names)
+    widths = Counter(len(row) for row in rows[max(header.start - 1, 0) :] if any(row))
+    offset = sum(len(line.encode()) for source in sources[: header.start] for line in source)
+    return Sniffed(
+        dialect, rows, header, offset, widths[width] / widths.total() if width > 1 else 0
+    )
+
+
+def text_lines(blocks: Iterable[bytes]) -> Iterator[str]:
+    for block in blocks:
+        yield from io.TextIOWrapper(io.BytesIO(block), "utf-8", newline="")
+
+
+def records(
+    lines: Iterator[str], dialect: Dialect, width: int | None
+) -> Iterator[tuple[Row, list[str]]]:
+    """Rows, with their lines. A line whose quotes are only punctuation is taken as it stands."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_DOCUMENT_BYTES))
+    taken: list[str] = []
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := put_back.popleft() if put_back else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    while True:
+        reader = csv.reader(
+            feed(), delimiter=dialect.separator, skipinitialspace=dialect.spaced, strict=True
+        )
+        try:
+            for row in reader:
+                yield row, taken
+                taken = []
+            return
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise RowError(f"{limits.TOO_LARGE} Or is a quote not closed?") from error
+            row, source = _loosely(taken, dialect)
+            if width not in (None, len(row)):
+                raise RowError(
+                    'has a quote that is not closed. Inside quotes, write a quote twice ("").'
+                ) from error
+            put_back.extendleft(reversed(taken[len(source) :]))
+            taken = []
+            yield row, source
+
+
+def _loosely(lines: list[str], dialect: Dialect) -> tuple[list[str], list[str]]:
+    """Forgive spaces after the last quote; otherwise take the first line's quotes literally."""
+    try:
+        (row,) = csv.reader(
+            [*lines[:-1], lines[-1].rstrip(" \r\n")], delimiter=dialect.separator, strict=True
+        )
+    except (csv.Error, ValueError):
+        return lines[0].rstrip("\r\n").split(dialect.separator), lines[:1]
+    return row, lines

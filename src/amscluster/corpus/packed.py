@@ -1,0 +1,21 @@
+"""Opening a user's file, which may be gzipped."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+
+from amscluster.errors import InputError
+
+
+@contextmanager
+def opened(path: Path | str) -> Iterator[BufferedIOBase]:
+    """The file's bytes, unpacked; a failure to read them is the user's to mend."""
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123 - a Path for each of many small files is slow
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read: {reason}.") from error
