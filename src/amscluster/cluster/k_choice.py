@@ -95,7 +95,7 @@ def choose_k(
         "bend": bends,
     }
     k, *others = candidates[np.argsort(-curves[rule], kind="stable")].tolist()
-    clear = bool(bends[k - k_min] >= _CLEAR_BEND) and beats_noise(points, k, metric, rng)
+    clear = bool(bends[k - k_min] >= _CLEAR_BEND) and beats_noise(rows, k, metric, rng)
     return KChoice(k, clear, others[:_RUNNERS_UP], candidates, curves, rule)
 
 

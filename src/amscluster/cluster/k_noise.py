@@ -6,18 +6,18 @@ from amscluster.cluster.kmeans import kmeans_runs
 from amscluster.cluster.metrics import prepare
 
 _ROWS = 2000
-_NOISE_SETS = 8
+_NOISE_SETS = 12
 _STARTS = 3
 _MAX_ITER = 30
-_DEVIATIONS = 4
+_DEVIATIONS = 4.5
 
 
-def beats_noise(points: np.ndarray, k: int, metric: str, rng: np.random.Generator) -> bool:
-    """Compare with uniform noise that has exactly the points' mean and covariance.
+def beats_noise(prepared: np.ndarray, k: int, metric: str, rng: np.random.Generator) -> bool:
+    """Compare with uniform noise that has exactly the prepared rows' mean and covariance.
 
     k-means fits a uniform cloud better than a Gaussian one, so the one reference serves for both.
     """
-    sample = rng.permutation(points)[: max(_ROWS, 10 * k)].astype(np.float64)
+    sample = rng.permutation(prepared)[: max(_ROWS, 10 * k)].astype(np.float64)
     mean = sample.mean(axis=0)
     _, spreads, axes = np.linalg.svd(sample - mean, full_matrices=False)
 

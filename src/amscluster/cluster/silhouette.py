@@ -11,7 +11,7 @@ from amscluster.parallel import map_threads
 
 # A mean is taken over at most SCORED_ROWS rows, each measured against at most REFERENCE_ROWS.
 SCORED_ROWS = 2000
-REFERENCE_ROWS = 20_000
+REFERENCE_ROWS = 5000
 _BLOCK_CELLS = 500_000  # distances, or sums of them, that one thread holds at once
 
 # From some rows' numbers to their summed distances from every cluster: clusters x rows.

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
 from amscluster.report.canvas import new_figure, save_figure
-from amscluster.report.palette import ACCENT, CAUTION, GREY, colour
+from amscluster.report.palette import ACCENT, CAUTION, RULE, colour
 
 Study = dict[str, Any]
 _ACROSS = 3
@@ -21,8 +21,8 @@ def curve_figure(studies: list[Study], rule: str, path: Path) -> None:
     """A rule's curve over K for each table: the mean and the range over the seeds."""
     key = [
         Line2D([], [], color=ACCENT, marker="o", label="mean over seeds; the band is their range"),
-        Line2D([], [], color=CAUTION, linestyle="--", label="the paper’s peak"),
-        Line2D([], [], color=GREY, linestyle=":", label="number of classes"),
+        Line2D([], [], color=CAUTION, linestyle="--", lw=1.3, label="peak in the paper"),
+        Line2D([], [], color=RULE, lw=7, label="number of classes"),
     ]
     label = {"silhouette": "mean silhouette", "change_rate": "change rate"}[rule]
     figure, panels = _grid(len(studies), key, "K", label)
@@ -32,9 +32,11 @@ def curve_figure(studies: list[Study], rule: str, path: Path) -> None:
         means = curves.mean(axis=0)
         axes.fill_between(ks, curves.min(axis=0), curves.max(axis=0), color=ACCENT, alpha=0.2, lw=0)
         axes.plot(ks, means, color=ACCENT, marker="o", zorder=3)
-        for k, style in ((study["paper_k"][rule], key[1]), (study["true_k"], key[2])):
+        for k, style in ((study["true_k"], key[2]), (study["paper_k"][rule], key[1])):
             if k:
-                axes.axvline(k, color=style.get_color(), linestyle=style.get_linestyle(), lw=1.3)
+                axes.axvline(
+                    k, color=style.get_color(), ls=style.get_linestyle(), lw=style.get_linewidth()
+                )
         axes.set_title(f"{study['table'][:20]}: peak at K = {ks[means.argmax()]}")
         axes.xaxis.set_major_locator(MaxNLocator(11, integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

@@ -29,8 +29,8 @@ def fit_table(
     distinct = 1 + int((points[1:] != points[:-1]).any(axis=1).sum())
     if distinct < (k or 2):
         raise InputError(
-            f"{distinct:,} of its {len(points):,} rows are distinct, too few for {k or 2} clusters. "
-            "Add rows, or lower --n-clusters."
+            f"{distinct:,} of its {len(points):,} rows are distinct, too few for {k or 2} "
+            "clusters. Add rows, or lower --n-clusters."
         )
     if k is None:
         choice = choose_k(points, options.seed, rule=options.rule, k_max=options.k_max)

@@ -1,13 +1,10 @@
 """A user's table as rows of features, with an account of every column."""
 
-import logging
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -16,14 +13,12 @@ from amscluster.corpus.arrays import as_text, blank_to_null, spell
 from amscluster.corpus.grid import Grid, read_grid
 from amscluster.errors import InputError
 from amscluster.tables.columns import sort_columns
+from amscluster.tables.margins import without_margins
 from amscluster.tables.numbers import Reading, shown_mark, to_arrow
 from amscluster.tables.options import TableOptions
 
 MAX_FEATURES = 5000
 LARGEST_VALUE = 1e100  # sums of squares must stay finite
-_SUMMARY = re.compile(
-    r"(?i)((grand )?totals?|sum|average|mean|[合总總共]\s*[计計]|平均值?|汇总)\s*[:：]?"
-)
 
 
 @dataclass(frozen=True)
@@ -62,7 +57,7 @@ class NumberTable:
 
 def read_table(path: Path, options: TableOptions, *, drop_constant: bool = True) -> NumberTable:
     """Read the features; a cell that is no number stops with its row and column."""
-    grid = _without_footer(read_grid(path, options.encoding), path)
+    grid = without_margins(read_grid(path, options.encoding), path)
     readings, left_out = sort_columns(grid, options, path)
     if len(readings) > MAX_FEATURES:
         raise InputError(
@@ -91,22 +86,6 @@ def read_table(path: Path, options: TableOptions, *, drop_constant: bool = True)
     return NumberTable(grid.table, grid.row_numbers, list(features), values, by_reason)
 
 
-def _without_footer(grid: Grid, path: Path) -> Grid:
-    """Totals and notes under a table would each become a cluster, or stop the run."""
-    end = len(grid.table)
-    while end > max(1, len(grid.table) - 10):
-        cells = [spell(column[end - 1].as_py()) or "" for column in grid.table.columns]
-        first, *others = [cell.strip() for cell in cells if cell.strip()] or [""]
-        is_note = len(cells) > 1 and not others and re.search(r"[^\W\d].*[\s:：]", first)
-        if not (is_note or _SUMMARY.fullmatch(first)):
-            break
-        end -= 1
-        logging.getLogger("amscluster").warning(
-            "%s: skipped row %d, %r, under the table.", path, grid.row_numbers[end], first[:40]
-        )
-    return replace(grid, table=grid.table.slice(0, end), row_numbers=grid.row_numbers[:end])
-
-
 @dataclass(frozen=True)
 class _Column:
     """One feature, checked cell by cell."""
@@ -118,20 +97,20 @@ class _Column:
     def values(self, reading: Reading, options: TableOptions, table_mark: str | None) -> np.ndarray:
         leave_out = f"or leave the column out with --exclude {self.name!r}"
         if (text := ~reading.numeric & ~reading.blank).any():
-            self._refuse(text, f"is not a number. Correct it, {leave_out}.")
+            raise self._fault(text, f"is not a number. Correct it, {leave_out}.")
         mark = options.decimal or self._mark(reading, table_mark)
         values = reading.by_mark[mark]
         if (other_mark := np.isnan(values) & ~reading.blank).any():
-            self._refuse(other_mark, f"is not a number where {mark!r} is the decimal mark.")
+            raise self._fault(other_mark, f"is not a number where {mark!r} is the decimal mark.")
         if reading.units is not None:
             measured = ~reading.blank & (values != 0) & np.isfinite(values)  # zero needs no unit
             usual = np.bincount(reading.units[measured], minlength=1).argmax()
             if (other_unit := measured & (reading.units != usual)).any():
-                self._refuse(other_unit, "is not in the unit of the column's other cells.")
+                raise self._fault(other_unit, "is not in the unit of the column's other cells.")
         if (huge := np.abs(values) > LARGEST_VALUE).any():
-            self._refuse(huge, f"is infinite or too large. Correct or clear it, {leave_out}.")
+            raise self._fault(huge, f"is infinite or too large. Correct or clear it, {leave_out}.")
         if options.missing == "stop" and reading.blank.any():
-            self._refuse(
+            raise self._fault(
                 reading.blank,
                 "is a missing value. Fill it in, or use --missing skip (such rows get cluster -1) "
                 f"or --missing fill (the column's median), {leave_out}.",
@@ -150,17 +129,17 @@ class _Column:
         separator = self.grid.separator
         if (point < comma).all() and (separator == "," or (separator != ";" and all_alike)):
             return "."
-        self._refuse(
+        raise self._fault(
             ambiguous, "could have decimals or thousands. Say which with --decimal . or --decimal ,"
         )
 
-    def _refuse(self, cells: np.ndarray, problem: str) -> NoReturn:
+    def _fault(self, cells: np.ndarray, problem: str) -> InputError:
         first, *others = np.flatnonzero(cells).tolist()
         cell = spell(self.grid.table[self.name][first].as_py()) or ""
         shown = repr(cell[:40]) if cell.strip() else "the empty cell"
         rows = ", ".join(str(self.grid.row_numbers[at]) for at in others[:5])
         more = f" and {len(others) - 5:,} more" if len(others) > 5 else ""
-        raise InputError(
+        return InputError(
             f"{self.path}, row {self.grid.row_numbers[first]}, column {self.name!r}: {shown} "
             + problem
             + (f" (Also in row {rows}{more}.)" if others else "")

@@ -112,11 +112,11 @@ def _optimise(
     trials = []
     for name, optimiser in OPTIMISERS.items():
         optimiser(points[:: -(-len(points) // (10 * k))], k, 0)  # loading kernels is not timed
-        runs, seconds = [], []
+        runs, milliseconds = [], []
         for seed in seeds:
             start = time.perf_counter()
             runs.append(optimiser(points, k, seed))
-            seconds.append(time.perf_counter() - start)
+            milliseconds.append(1000 * (time.perf_counter() - start))
         scored = [(classes[known], run.labels[known]) for run in runs if known.any()]
         trials.append(
             {
@@ -126,7 +126,7 @@ def _optimise(
                 "history": [run.history for run in runs],
                 "nmi": [nmi(*pair) for pair in scored],
                 "ari": [ari(*pair) for pair in scored],
-                "seconds": seconds,
+                "milliseconds": milliseconds,
             }
         )
     return trials

@@ -29,7 +29,7 @@ _HEADINGS = {
     "nmi": ("NMI", "NMI"),
     "ari": ("ARI", "ARI"),
     "iterations": ("Iterations", "迭代次数"),
-    "seconds": ("Seconds", "秒"),
+    "milliseconds": ("Time (ms)", "耗时（毫秒）"),
 }
 _TITLES = {
     "figures/silhouette.png": (
@@ -41,8 +41,10 @@ _TITLES = {
         "轮廓系数的变化率，峰值即论文所选的 K（论文图 2）。",
     ),
     "figures/convergence.png": (
-        "Mean cost above the lowest found. A step is an iteration of k-means, or a generation.",
-        "平均代价高出已知最低值的比例。一步指 k-means 的一次迭代或群体的一代。",
+        "Mean cost above the lowest found. Steps differ in work: each is an iteration of k-means "
+        "or a swarm’s generation, and pso-aco and oiccabicc have run k-means before step 0.",
+        "平均代价高出已知最低值的比例。各算法每步的计算量不同：一步是 k-means 的一次迭代或群体的"
+        "一代；pso-aco 和 oiccabicc 在第 0 步之前已运行过 k-means。",
     ),
     "k_selection.csv": ("The K that each rule picks", "各规则选出的 K"),
     "optimisers.csv": ("Each optimiser, averaged over the seeds", "各优化算法（对随机种子取平均）"),
@@ -125,7 +127,7 @@ def _trial(study: Record, trial: Record) -> Record:
         "cost_std": round(pstdev(costs), 12),
         **{
             key: fmean(trial[key]) if trial[key] else None
-            for key in ("nmi", "ari", "iterations", "seconds")
+            for key in ("nmi", "ari", "iterations", "milliseconds")
         },
         "seeds": len(costs),
         "scaling": "minmax",

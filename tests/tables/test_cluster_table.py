@@ -1,0 +1,148 @@
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+from sklearn.datasets import load_wine, make_blobs
+from sklearn.metrics import adjusted_rand_score
+
+from amscluster import InputError
+from amscluster.tables import fit
+from amscluster.tables.options import FitOptions, TableOptions
+from amscluster.tables.run import cluster_table, predict_table
+
+POINTS, TRUTH = make_blobs([60, 40, 20], centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
+
+
+def write(path, header, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(header, rows, missing="stop", **fitting):
+        path = write(tmp_path / "in.csv", header, rows)
+        return cluster_table(
+            path, tmp_path / "out", TableOptions(missing=missing), FitOptions(**fitting)
+        )
+
+    return run
+
+
+def test_outputs(run, tmp_path):
+    rows = [[f"r{at}", *point, TRUTH[at]] for at, point in enumerate(POINTS)]
+    result = run(["编号", "x", "y", "cluster"], rows)
+    assert (result.choice.k, result.model.scaling.method, result.agreement) == (3, "none", (1, 1))
+    found = pq.read_table(tmp_path / "out/assignments.parquet").to_pydict()
+    names = ["id", "cluster", "confidence", "cluster_name", "编号", "x", "y", "input_cluster"]
+    assert list(found) == names
+    assert (found["id"][:2], found["cluster"]) == (["r0", "r1"], TRUTH.tolist())
+    assert found["x"] == POINTS[:, 0].tolist()
+    centres = np.array([POINTS[k == TRUTH].mean(axis=0) for k in range(3)])
+    nearest, second, _ = np.sort(np.linalg.norm(POINTS[:, None] - centres, axis=2)).T
+    np.testing.assert_allclose(found["confidence"], 1 - nearest / second)
+    with (tmp_path / "out/clusters.csv").open(encoding="utf-8-sig") as file:
+        clusters = list(csv.DictReader(file))
+    assert [each["size"] for each in clusters] == ["60", "40", "20"]
+    assert clusters[2]["name"].startswith("high y")
+    np.testing.assert_allclose([float(each["mean_x"]) for each in clusters], centres[:, 0])
+
+
+def test_uneven_columns_are_scaled_and_reported_in_their_own_units(run):
+    wine = load_wine()
+    result = run(wine.feature_names, wine.data)
+    assert (result.model.scaling.method, result.choice.k) == ("standard", 3)
+    assert adjusted_rand_score(wine.target, result.clusters) > 0.85
+    np.testing.assert_allclose(result.centres()[0][0], wine.data[result.clusters == 0].mean(axis=0))
+    unscaled = run(wine.feature_names, wine.data, scale="none", n_clusters=3)
+    assert adjusted_rand_score(wine.target, unscaled.clusters) < 0.5
+
+
+def test_neither_labels_nor_the_order_of_rows_change_the_clusters(run):
+    noise = np.random.default_rng(0).random((200, 3))
+    plain = run("abc", noise).clusters
+    labelled = run([*"abc", "label"], np.column_stack([noise, np.arange(200) % 2 * 99])[::-1])
+    np.testing.assert_array_equal(labelled.clusters[::-1], plain)
+
+
+def test_missing_values_are_skipped_or_filled_on_request(run):
+    rows = POINTS.tolist()
+    rows[5][1] = ""
+    skipped = run("xy", rows, missing="skip")
+    assert np.flatnonzero(skipped.clusters != TRUTH).tolist() == [5]
+    assert skipped.clusters[5] == -1
+    filled = run("xy", rows, missing="fill")
+    assert filled.points[5, 1] == np.median(np.delete(POINTS[:, 1], 5))
+
+
+def test_fewer_distinct_rows_than_k(run, tmp_path):
+    rows = [[1.5, 2], [3.5, 1], [1.5, 2], [3.5, 1]]
+    with pytest.raises(InputError, match=r"in\.csv: 2 of its 4 rows are distinct, too few for 3"):
+        run("ab", rows, n_clusters=3)
+    assert not (tmp_path / "out").exists()
+    assert run("ab", rows).clusters.tolist() == [0, 1, 0, 1]
+
+
+def test_one_column(run):
+    assert run("x", POINTS[:, :1]).choice.k == 2
+
+
+def test_a_large_table_is_finished_on_all_rows(run, monkeypatch):
+    monkeypatch.setattr(fit, "SWARM_ROWS", 50)
+    result = run("xy", POINTS, n_clusters=3)
+    np.testing.assert_allclose(result.model.centres[0], POINTS[TRUTH == 0].mean(axis=0))
+
+
+def test_its_own_output_gives_the_same_clusters(run, tmp_path):
+    first = run("xy", POINTS)
+    again = cluster_table(
+        tmp_path / "out/assignments.csv", tmp_path / "b", TableOptions(), FitOptions()
+    )
+    assert again.model.features == ["x", "y"]
+    np.testing.assert_array_equal(again.clusters, first.clusters)
+
+
+def test_a_saved_model_assigns_new_rows_by_column_name(run, tmp_path):
+    run("xy", POINTS * [1, 1000])
+    model, new = tmp_path / "out/model", write(tmp_path / "new.csv", "yzx", [[9000, 1, 0.5]])
+    assert predict_table(model, new, tmp_path / "p", TableOptions()).clusters.tolist() == [2]
+    with pytest.raises(InputError, match="no column 'y'"):
+        predict_table(model, write(new, "xz", [[1.5, 2]]), tmp_path / "p", TableOptions())
+    stored = json.loads((model / "table.json").read_text("utf-8"))
+    for damage in ({"format": 99}, {"centres": [[1.0]]}, {"scaling": None}):
+        (model / "table.json").write_text(json.dumps(stored | damage))
+        with pytest.raises(InputError, match="not a model that can be used"):
+            predict_table(model, new, tmp_path / "p", TableOptions())
+
+
+def command(*arguments):
+    start = "from amscluster.cli.main import main; main()"
+    line = [sys.executable, "-c", start, "table", *map(str, arguments)]
+    return subprocess.run(line, capture_output=True, encoding="utf-8", check=False)
+
+
+def test_the_command_reports_its_columns_and_keeps_users_text_as_text(tmp_path):
+    header = ["<script>x()</script>", "[/red]\x1b[2J", "=1+1", "label"]
+    path = write(tmp_path / "in.csv", header, [[*point, 7, "<b>a"] for point in POINTS])
+    done = command(path, "--out", tmp_path / "out")
+    assert done.returncode == 0, done.stderr
+    for expected in ("2 of 4 columns", "[/red] [2J", "(constant): =1+1", "Not scaled", "K = 3"):
+        assert expected in done.stdout
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "&lt;script&gt;x()" in page
+    assert "<script>x()" not in page
+    assert "<b>a" not in page
+    assert "'=1+1" in (tmp_path / "out/assignments.csv").read_text("utf-8-sig")
+
+
+def test_the_command_names_a_mistake_without_a_traceback(tmp_path):
+    path = write(tmp_path / "in.csv", "ab", [[1, 2.5], [4, "oops"], [2, 3.5]])
+    done = command(path, "--out", tmp_path / "out", "--n-clusters", 2)
+    assert done.returncode != 0
+    assert "row 3, column 'b'" in " ".join(done.stderr.split())
+    assert "Traceback" not in done.stderr
