@@ -131,12 +131,20 @@ def _html_rows(html: Selector, listing: Listing) -> list[Row]:
 
 
 def _unguided_rows(html: Selector) -> Iterator[Row]:
-    for anchor in html.root.xpath("//a[not(ancestor::nav or ancestor::aside or ancestor::footer)]"):
-        around = [each for each in anchor.iterancestors() if each.tag not in ("html", "body")]
-        tags = {each.tag for each in around}
-        names = " ".join(f"{each.get('class', '')} {each.get('id', '')}" for each in around)
-        in_masthead = "header" in tags and not tags & {"article", "li", "main"}
-        yield Row(anchor.get("href", ""), aside=in_masthead or bool(_FURNITURE_NAME.search(names)))
+    """Links outside menus and footers, marked where they may be in a sidebar or the masthead."""
+    stack = [(html.root, False, False)]
+    while stack:
+        element, aside, in_content = stack.pop()
+        if element.tag in ("nav", "aside", "footer"):
+            continue
+        if element.tag == "a":
+            yield Row(element.get("href", ""), aside=aside)
+        elif element.tag not in ("html", "body"):
+            names = f"{element.get('class', '')} {element.get('id', '')}"
+            is_masthead = element.tag == "header" and not in_content
+            aside = aside or is_masthead or bool(_FURNITURE_NAME.search(names))
+            in_content = in_content or element.tag in ("article", "li", "main")
+        stack += [(child, aside, in_content) for child in element.iterchildren("*", reversed=True)]
 
 
 def _script_rows(html: Selector) -> Iterator[Row]:
@@ -165,8 +173,8 @@ def _pager(html: Selector, url: str) -> dict[int, str]:
     # Only addresses that begin like this page's: a calendar has numbered links too.
     stem = re.sub(r"(\W*index)?[\W_]*\d*/?(\.\w+)?$", "", url.partition("?")[0])
     anchors = html.root.xpath("//a[number(.) > 1 and number(.) < 100000]")
-    links = {int(each.xpath("number(.)")): _absolute(url, each.get("href", "")) for each in anchors}
-    return {number: link for number, link in links.items() if link and link.startswith(stem)}
+    links = ((each.xpath("number(.)"), _absolute(url, each.get("href", ""))) for each in anchors)
+    return {int(number): link for number, link in links if link and link.startswith(stem)}
 
 
 def _read_xml(text: str, root: str) -> ListingPage:

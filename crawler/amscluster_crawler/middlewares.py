@@ -162,6 +162,10 @@ class Pace(_Middleware):
             self.release(request)
             if (failure := explain_error(exception)).reason in _NO_ANSWER:
                 self.back_off(request, failure)
+            if failure.reason is Reason.TIMEOUT:
+                # A page that hangs holds a connection for the whole wait: try it only once more.
+                tried = request.meta.get("retry_times", 0)
+                request.meta.setdefault("max_retry_times", min(self.config.retries, tried + 1))
 
     def release(self, request: Request) -> Host:
         host = self.host(request)

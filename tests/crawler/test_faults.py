@@ -99,6 +99,7 @@ def test_a_faulty_site_ends_by_itself_with_every_good_article(project, new_site,
     }
     assert "news has 9 of 50" in output
     assert not elsewhere.log
+    assert (site.requests("broken").total(), site.requests("stuck").total()) == (3, 2)
     assert not site.requests("private")
     assert len(site.requests("/news/")) == 6
 

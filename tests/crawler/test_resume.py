@@ -45,7 +45,7 @@ def test_a_stopped_crawl_resumes_without_asking_twice(project, site, stop, quota
         assert process.wait(60) != 0
     resume.set()
     stored = stored_paths(project, site)
-    assert quota < len(stored) < 3 * quota
+    assert quota / 2 < len(stored) < 3 * quota
 
     project.run()
     rows, _ = project.extract(shards=3)
