@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections import Counter
+from itertools import islice
 
 from turbohtml.detect import Detection, detect
 
@@ -18,11 +19,14 @@ _CODECS = {
     "windows-1252": "cp1252",
 }
 _CANDIDATES = Detection(allowed=frozenset(_CODECS))
+_NOT_WESTERN = Detection(allowed=frozenset(_CODECS) - {"windows-1252"})
 # Files that go by the first name commonly use characters of the second.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950"}
 _PHRASE = re.compile(rb"[\x80-\xff][0-9@-~\x80-\xff]*")
-_SAMPLE_BYTES = 8192
-_CONTROL = re.compile("[\x00-\x08\x0e-\x19]+")
+_SAMPLE_PHRASES = 100
+_CHINESE_RUN = re.compile(rb"[\x80-\xff]{6}")
+# A run of NULs counts once: real exports pad their text with them.
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]\x00*")
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -41,26 +45,24 @@ def choose_codec(data: bytes, encoding: str | None = None) -> str:
             ) from None
         name = codecs.lookup(encoding).name
         return _SUPERSETS.get(name, name)
-    votes = Counter(detect(sample, _CANDIDATES).encoding for sample in _samples(data))
-    return _CODECS[votes.most_common(1)[0][0] or "UTF-8"]
+    samples = _samples(data)
+    candidates = _NOT_WESTERN if _CHINESE_RUN.search(samples[0]) else _CANDIDATES
+    votes = Counter(filter(None, (detect(sample, candidates).encoding for sample in samples)))
+    return _CODECS[max(votes, key=votes.__getitem__, default="UTF-8")]
 
 
 def _samples(data: bytes) -> list[bytes]:
     """The longest phrases: a whole page misleads by a false charset or one cut character."""
-    first = None if data.isascii() else _PHRASE.search(data)
-    if first is None or detect(data[:3]).bom:
+    if data.isascii() or detect(data[:3]).bom:
         return [data[:3]]
-    phrases = _PHRASE.findall(data, first.start(), first.start() + _SAMPLE_BYTES)
-    if len(phrases) > 1 and len(data) > first.start() + _SAMPLE_BYTES:
-        phrases.pop()  # the window may have cut it
+    phrases = (found[0] for found in islice(_PHRASE.finditer(data), _SAMPLE_PHRASES))
     return sorted(phrases, key=len, reverse=True)[:5]
 
 
 def check_legible(text: str, path: object) -> None:
     """Refuse what is not text, or was decoded wrongly, judging by its start."""
     start = text[:1000]
-    # Runs are counted, not characters: real exports pad their text with NULs.
-    if start.startswith("%PDF-") or len(_CONTROL.findall(start)) > 1 + len(start) / 40:
+    if start.startswith(("%PDF-", "\0\0")) or len(_CONTROL.findall(start)) > 1 + len(start) / 40:
         raise InputError(
             f"{path} is a binary file, not text. Save it as UTF-8 text, or, if it is UTF-16 "
             "with no byte-order mark, set --encoding utf-16-le."

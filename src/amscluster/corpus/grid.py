@@ -1,5 +1,6 @@
 """Any file of rows and columns."""
 
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from amscluster.corpus.rows import Grid, join
 from amscluster.errors import InputError
 
 __all__ = ["Grid", "read_grid", "stream_grid"]
+_SPACED_NUMBERS = re.compile(rb"^ *[-+.\d][-+.\deE]* +[-+.\d]", re.MULTILINE)
 
 
 def read_grid(path: Path | str, encoding: str | None = None) -> Grid:
@@ -37,11 +39,11 @@ def stream_grid(
         from amscluster.corpus.json_lines import read_json
 
         return read_json(path, encoding)
-    return _read_text(path, encoding, wanted, may_be_lines=documents and form != "csv")
+    return _read_text(path, encoding, wanted, documents)
 
 
 def _read_text(
-    path: Path, encoding: str | None, wanted: Collection[str], may_be_lines: bool
+    path: Path, encoding: str | None, wanted: Collection[str], documents: bool
 ) -> Iterator[Grid]:
     from amscluster.corpus.delimited import read_delimited
     from amscluster.corpus.dialect import sniff
@@ -51,6 +53,14 @@ def _read_text(
     blocks = line_blocks(path, encoding)
     first = next(blocks, b"")
     sniffed = sniff(first, "," if file_format(path) == "csv" else "\t", wanted)
-    if may_be_lines and not is_table(first, sniffed):
+    if not documents and len(sniffed.header.names) == 1 and _SPACED_NUMBERS.search(first[:9000]):
+        first, blocks = _tabbed(first), map(_tabbed, blocks)
+        sniffed = sniff(first, "\t", wanted)
+    if documents and file_format(path) != "csv" and not is_table(first, sniffed):
         return read_lines(first, blocks, path)
     return read_delimited(first, blocks, sniffed, path)
+
+
+def _tabbed(block: bytes) -> bytes:
+    """Columns lined up with spaces, as NumPy writes them, with tabs between them instead."""
+    return b"".join(b"\t".join(line.split()) + b"\n" for line in block.splitlines())

@@ -55,7 +55,8 @@ def find_header(rows: Sequence[Row], wanted: Collection[str] = ()) -> Header:
 
 
 def _follows_preamble(rows: Sequence[Row], counts: list[int], at: int) -> bool:
-    if any(_NUMBER.fullmatch(cell.strip()) for cell in rows[at]) and at:
+    has_numbers = any(_NUMBER.fullmatch(cell.strip()) for cell in rows[at])
+    if has_numbers and (at or _recurs(rows[at], rows[at + 1 :])):
         return False
     if counts[at] < max(counts) / 2:
         return False
@@ -102,10 +103,13 @@ def _are_names(row: Row, below: Sequence[Row]) -> bool:
     if len(row) == 1 and below and not (row[0].isascii() and row[0].isidentifier()):
         # Above a column of short texts, only a much shorter one is a name.
         return len(row[0]) < sum(len(r[0]) for r in below if r) / len(below) / 3
-    # A name is not prose, and does not come again among its column's values.
-    return all(map(_is_name, row)) and not any(
-        name.strip() and name == cell for r in below for name, cell in zip(row, r, strict=False)
-    )
+    return all(map(_is_name, row)) and not _recurs(row, below)
+
+
+def _recurs(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a word of the row comes again in its column, as a name would not."""
+    words = [(at, cell) for at, cell in enumerate(row) if cell.strip() and _is_name(cell)]
+    return any(at < len(other) and other[at] == cell for other in below for at, cell in words)
 
 
 def _counts_up(cells: Row) -> bool:

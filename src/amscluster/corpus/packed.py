@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
 
+from amscluster.corpus import limits
 from amscluster.errors import InputError
 
 
@@ -19,3 +20,9 @@ def opened(path: Path | str) -> Iterator[BufferedIOBase]:
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path} cannot be read: {reason}.") from error
+
+
+def check_unpacked(file: BufferedIOBase, path: Path) -> None:
+    """Refuse a gzip bomb by how far the part read so far has swollen."""
+    if isinstance(file, gzip.GzipFile) and isinstance(file.fileobj, BufferedIOBase):
+        limits.check_packing(file.fileobj.tell(), file.tell(), path)

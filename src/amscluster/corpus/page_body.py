@@ -13,7 +13,7 @@ from amscluster.corpus.page_text import Block, Line, PageText
 
 _PUNCTUATION = re.compile(r"[，。！？；]|[,.!?][\"'”’]?(?:\s|$)")
 _FULL_STOP = re.compile(r"。|.{12}[！？；]|(?: \S{1,40}){4}[^.][.!?][\"'”’)]?$")
-_CLOCK = re.compile(r"\d{4}.{3,12}\d\d:\d\d")
+_BYLINE = re.compile(r"\d{4}.{3,12}\d\d:\d\d|[来來]源[:：]")
 _DECAY = 0.6
 _SHORT_LINE = 60
 
@@ -48,6 +48,8 @@ def _is_sentence(text: str) -> bool:
 def _weight(line: Line) -> float:
     """How much prose the line holds."""
     if len(line.text) < 6 or _is_link(line) or _is_boilerplate(line.text):
+        return 0
+    if _BYLINE.search(line.text[:100]) and not _is_sentence(line.text):
         return 0
     size = _size(line.text) * (1 - line.linked / len(line.text))
     if line.text.rstrip("]】> 详细全文").endswith(("...", "…")):  # a teaser for another article
@@ -169,13 +171,15 @@ class _Finder:
         """Without bylines and controls: scraps at either end that stand apart from the prose."""
         sentences = [at for at in kept if _is_sentence(self.lines[at].text)]
         if not sentences:
-            return kept
+            # Text with no sentence is a body only if it follows the headline, and is no byline.
+            below = [at for at in kept if self.headline is None or at > self.headline]
+            return [at for at in below if not _BYLINE.search(self.lines[at].text[:100])]
         homes = {_home(self.lines[at]) for at in sentences}
         return [
             at
             for at in kept
             if sentences[0] <= at <= sentences[-1]
-            or (_home(self.lines[at]) in homes and not _CLOCK.search(self.lines[at].text))
+            or (_home(self.lines[at]) in homes and not _BYLINE.search(self.lines[at].text))
             or self._is_substantial(_home(self.lines[at]))
         ]
 

@@ -4,7 +4,6 @@ import codecs
 import logging
 import re
 from collections.abc import Iterator
-from gzip import GzipFile
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +12,7 @@ import pyarrow as pa
 from amscluster.corpus import limits
 from amscluster.corpus.arrays import utf8_strings
 from amscluster.corpus.decode import check_legible, choose_codec
-from amscluster.corpus.packed import opened
+from amscluster.corpus.packed import check_unpacked, opened
 
 BLOCK_BYTES = 1 << 21
 _FENCE = re.compile(rb"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
@@ -80,9 +79,6 @@ def _is_utf8(block: bytes) -> bool:
 
 def _raw_blocks(path: Path) -> Iterator[bytes]:
     with opened(path) as file:
-        packed, unpacked = path.stat().st_size, 0
         while block := file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES):
-            unpacked += len(block)
-            if isinstance(file, GzipFile):
-                limits.check_packing(packed, unpacked, path)
+            check_unpacked(file, path)
             yield block

@@ -11,7 +11,7 @@ from typing import Literal
 from fastwarc.warc import WarcRecord
 
 from amscluster.corpus import limits
-from amscluster.corpus.packed import opened
+from amscluster.corpus.packed import check_unpacked, opened
 from amscluster.errors import InputError
 
 _MAX_HEADER_BYTES = 1 << 16
@@ -52,13 +52,12 @@ def _records(file: BufferedIOBase, path: Path) -> Iterator[tuple[dict[str, str],
 
     The framing is read here because FastWARC takes a cut record, or a cut gzip member, for whole.
     """
-    packed = path.stat().st_size
     while head := file.readline(_MAX_HEADER_BYTES):
-        limits.check_packing(packed, file.tell(), path)
+        check_unpacked(file, path)
         if head.isspace():
             continue
         if not b"WARC/".startswith(head[:5]):
-            if file.tell() == len(head):
+            if file.tell() == len(head) > 1:  # one byte may be the start of a gzip member
                 raise InputError(f"{path} is not a WARC archive.")
             raise EOFError
         while not head.endswith((b"\n\r\n", b"\n\n")):
@@ -71,9 +70,11 @@ def _records(file: BufferedIOBase, path: Path) -> Iterator[tuple[dict[str, str],
         if not fields.get("content-length", "").isdecimal():
             raise EOFError
         length = int(fields["content-length"])
-        limits.check_packing(packed, file.tell() + length if file.tell() > packed else 0, path)
         block = file.read(min(length, limits.MAX_DOCUMENT_BYTES + _MAX_HEADER_BYTES))
-        file.seek(length - len(block), 1)
+        length -= len(block)
+        while length and (excess := file.read(min(length, limits.BATCH_BYTES))):
+            check_unpacked(file, path)
+            length -= len(excess)
         if len(file.read(4)) < 4:
             raise EOFError
         wanted = fields.get("warc-type") == "response" and block.startswith(b"HTTP/")

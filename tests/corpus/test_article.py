@@ -1,0 +1,103 @@
+import json
+from collections import Counter
+from datetime import date
+from itertools import pairwise
+
+import pytest
+
+from amscluster import InputError, read_corpus
+from amscluster.corpus.article import Article, Selectors, extract_article
+
+TITLE = "各地陆续公布今年的工作安排"
+FOOTER = """<div><p>免责声明：本文仅代表作者个人观点，与本网无关，其原创性以及文中陈述的文字和内容
+未经本站证实，请读者仅作参考，并请自行核实相关内容。</p><p>体育频道 版权所有，未经授权禁止转载。</p></div>"""
+
+
+def page(body, after="", byline="2024年3月5日 09:30 来源：本站", head=""):
+    return f"""<head><title>{TITLE}_体育频道_示例网</title>{head}</head>
+    <div>今天是2025年1月1日 星期三</div><ul><li><a href="/">首页</a><li><a href="/s">体育</a></ul>
+    <div><div>当前位置：<a href="/">首页</a> &gt; 体育 &gt; 正文</div>
+    <h1>{TITLE}</h1><div id="when">{byline}</div><div id="main">{body}</div>{after}</div>{FOOTER}"""
+
+
+def paragraphs(texts):
+    return "".join(f"<p>{text}</p>" for text in texts)
+
+
+def test_selectors_come_first(texts):
+    html = page(f"<p>{texts[0]}<b>!</b><br>b</p><div class=ad>x</div><script>y</script>")
+    article = extract_article(html, None, Selectors("#main, #main p", "h1", "#when", (".ad",)))
+    assert article == Article(TITLE, f"{texts[0]}!\nb", date(2024, 3, 5))
+
+
+@pytest.mark.parametrize("stamp", ["1709568000", "1709568000000"])
+def test_html_and_epoch_dates_in_textareas(texts, stamp):
+    html = f"<textarea id=a>{paragraphs(texts)}</textarea><textarea id=t>{stamp}</textarea>"
+    article = extract_article(html, selectors=Selectors(body="#a", date="#t"))
+    assert (article.text, article.date) == ("\n".join(texts), date(2024, 3, 5))
+    assert extract_article(html).text == "\n".join(texts)
+
+
+def test_a_missed_selector_is_named_and_made_up_for(texts):
+    article = extract_article(page(paragraphs(texts)), None, Selectors("#old", "h1", "#gone"))
+    assert article == Article(TITLE, "\n".join(texts), date(2024, 3, 5), ("body", "date"))
+
+
+@pytest.mark.parametrize("selectors", [None, Selectors(body="#main")])
+def test_a_gallery_has_no_text(selectors):
+    assert extract_article(page("<img src=a.jpg>"), None, selectors).text == ""
+
+
+def test_a_bad_selector_is_named():
+    with pytest.raises(InputError, match=r"div\[\["):
+        extract_article("<p>", None, Selectors(body="div[["))
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        '<div class="comments">' + "<p>我觉得这篇文章写得很好，希望以后多看到这样的报道。</p>" * 4,
+        "<ul>" + '<li><a href="/a">另一篇体育文章的标题</a><p>另一篇的摘要，有一两句话。</p>' * 9,
+        "<aside>" + "<p>体育频道每天为您提供最新的赛事报道，欢迎订阅。</p>" * 3,
+    ],
+    ids=["comments", "teasers", "aside"],
+)
+def test_a_short_article_is_not_padded(texts, after):
+    article = extract_article(page(paragraphs([texts[0], "（责任编辑：体育组）"]), after))
+    assert article == Article(TITLE, texts[0], date(2024, 3, 5))
+
+
+def test_a_body_in_sections_is_whole(texts):
+    section = f"<section><div>{paragraphs(texts)}</div></section><div class=ad>买，买，买。</div>"
+    assert extract_article(page(section * 3)).text == "\n".join(texts * 3)
+
+
+def test_a_date_is_right_or_empty(texts):
+    body = paragraphs(["会议于2020年1月2日举行。", *texts])
+    related = '<p><a href="/a">另一篇文章的标题</a> 2021-02-03</p>'
+    meta = '<meta property="article:published_time" content="2024-03-06T10:00:00+08:00">'
+    assert extract_article(page(body, related, byline="")).date is None
+    assert extract_article(page(body, byline="", head=meta)).date == date(2024, 3, 6)
+    assert extract_article(page(body, head=meta)).date is None
+    url = "http://a.test/2024/03-05/1.html"
+    assert extract_article(page(body, head=meta), url).date == date(2024, 3, 5)
+
+
+@pytest.mark.parametrize("html", ["", "<frameset>", "<div>" * 20_000, "\0\ud800"], ids=len)
+def test_odd_pages_are_empty(html):
+    assert extract_article(html) == Article(None, "", None)
+
+
+def test_real_pages(real_data):
+    def bigrams(text):
+        return Counter(pairwise("".join(text.split())))
+
+    corpus = read_corpus(real_data / "pages").to_pydict()
+    texts = dict(zip(corpus["id"], corpus["text"], strict=True))
+    scores = []
+    for line in (real_data / "pages.jsonl").read_text("utf-8").splitlines():
+        gold = json.loads(line)
+        ours, theirs = bigrams(texts[gold["file"]]), bigrams(gold["body"])
+        scores.append(2 * (ours & theirs).total() / (ours.total() + theirs.total()))
+    assert sum(scores) / len(scores) >= 0.95
+    assert min(scores) >= 0.5

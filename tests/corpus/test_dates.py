@@ -1,0 +1,44 @@
+from datetime import date
+
+import pytest
+
+from amscluster import read_corpus
+from amscluster.corpus.dates import parse_date
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-03-05",
+        "2024/3/5 09:30",
+        "发布时间：２０２４年3月5日",
+        "2024.03.0509:30",
+        "20240305",
+        "202403050930",
+        "5 March 2024",
+        "Mar. 5th, 2024",
+        "Mon, 04 Mar 2024 20:00:00 GMT",
+        "2024-03-04T16:00:00.000Z",
+        "2024-03-04T12:00:00-05:00",
+        "1709568000",
+        "1709568000000",
+    ],
+)
+def test_ways_to_write_one_day(text):
+    assert parse_date(text) == date(2024, 3, 5)
+
+
+@pytest.mark.parametrize("text", ["", "03/05/2024", "2024-02-30", "3月5日", "昨天", "0", "2024"])
+def test_what_is_unsure_is_empty(text):
+    assert parse_date(text) is None
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [("13/05/2024", date(2024, 5, 3)), ("05/13/2024", date(2024, 3, 5)), ("45000", None)],
+)
+def test_a_column_shows_its_order(save, caplog, other, expected):
+    corpus = read_corpus(save("a.csv", f"text,date\na,03/05/2024\nb,{other}\n"))
+    assert corpus["date"][0].as_py() == expected
+    assert corpus["date"][1].as_py() in (date(2024, 5, 13), date(2023, 3, 15))
+    assert ("03/05/2024" in caplog.text) == (expected is None)
