@@ -154,3 +154,8 @@ def test_options_overrule_the_names(read):
 def test_a_table_without_features_says_why(read):
     with pytest.raises(InputError, match=r"'id' \(id\), 'a' \(constant\)"):
         read("id,a\n1,5\n2,5\n")
+
+
+def test_too_many_columns(read):
+    with pytest.raises(InputError, match="5,001 columns, and the limit is 5,000"):
+        read(",".join(f"x{at}" for at in range(5001)) + "\n" + ",".join(["1.5"] * 5001))

@@ -2,9 +2,12 @@
 
 import argparse
 from dataclasses import fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from amscluster.cluster.k_names import DEFAULT, RULES
+from amscluster.errors import printable
+from amscluster.startup import import_arrow_without_pandas
 from amscluster.tables.options import MISSING, SCALES, FitOptions, TableOptions
 
 if TYPE_CHECKING:
@@ -60,13 +63,14 @@ def add_cell_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    import_arrow_without_pandas()
     from amscluster.tables.run import cluster_table
 
     reading, fitting = TableOptions(**_given(TableOptions, args)), _given(FitOptions, args)
     _show(cluster_table(args.input, args.out, reading, FitOptions(**fitting)), args)
 
 
-def predict(model_folder: Any, args: argparse.Namespace) -> None:
+def predict(model_folder: Path, args: argparse.Namespace) -> None:
     """`amscluster predict` with a model of `amscluster table`."""
     from amscluster.tables.run import predict_table
 
@@ -80,20 +84,21 @@ def _given(options: type, args: argparse.Namespace) -> dict[str, Any]:
 
 def _show(result: "TableResult", args: argparse.Namespace) -> None:
     from rich import box
-    from rich.console import Console
     from rich.table import Table
 
-    console = Console(markup=False, emoji=False, highlight=False)
+    from amscluster.cli.console import plain_console
+
+    console = plain_console()
     table = Table("Cluster", "Rows", "Name", box=box.SIMPLE_HEAD)
     table.columns[0].justify = table.columns[1].justify = "right"
     sizes = result.centres()[1]
     for cluster, name in enumerate(result.model.names[: 2 * _LISTED]):
-        table.add_row(str(cluster), f"{sizes[cluster]:,}", _printable(name))
+        table.add_row(str(cluster), f"{sizes[cluster]:,}", printable(name))
     if len(sizes) > 2 * _LISTED:
         table.add_row("…", f"{sizes[2 * _LISTED :].sum():,}", "the rest are in clusters.csv")
-    console.print("\n".join(map(_printable, _account(result))), soft_wrap=True)
+    console.print("\n".join(map(printable, _account(result))), soft_wrap=True)
     console.print(table)
-    console.print(_printable(f"The report is {args.out / 'report.html'}"), soft_wrap=True)
+    console.print(printable(f"Report: {args.out / 'report.html'}"), soft_wrap=True)
 
 
 def _account(result: "TableResult") -> list[str]:
@@ -105,11 +110,10 @@ def _account(result: "TableResult") -> list[str]:
         *(f"Left out ({_REASONS[why]}): {_listed(names)}." for why, names in data.left_out.items()),
         _SCALINGS.get(model.scaling.method, "Scaled as the model's own table was."),
     ]
-    skipped = len(data.values) - len(result.points)
-    if skipped:
-        lines.append(f"Rows with missing values, given cluster -1: {skipped:,}.")
-    if filled := result.incomplete - skipped:
-        lines.append(f"Rows with missing values, filled with medians: {filled:,}.")
+    if result.skipped:
+        lines.append(f"Rows with missing values, given cluster -1: {result.skipped:,}.")
+    if result.filled:
+        lines.append(f"Rows with missing values, filled with medians: {result.filled:,}.")
     if choice:
         verdict = "K =" if choice.clear else "The data show no clear K. The best candidate is K ="
         others = f"; runners-up {_listed(choice.runners_up)}" if choice.runners_up else ""
@@ -125,8 +129,3 @@ def _account(result: "TableResult") -> list[str]:
 def _listed(items: list[Any]) -> str:
     more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
     return ", ".join(str(item)[:60] for item in items[:_LISTED]) + more
-
-
-def _printable(text: str) -> str:
-    """A column's name must not reach the terminal as escape codes."""
-    return "".join(each if each.isprintable() else " " for each in text)

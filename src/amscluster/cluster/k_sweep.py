@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from amscluster.cluster.kmeans import Solution, kmeans_runs
+from amscluster.cluster.kmeans import Solution, distances, kmeans_runs
 from amscluster.cluster.silhouette import membership
 
 _OVERSHOOT = 3  # merging down from above the last K mends early splits that went wrong
@@ -56,7 +56,7 @@ def _merge(solution: Solution) -> np.ndarray:
     """One centre fewer, by Ward's criterion."""
     centres = solution.centres
     sizes = np.bincount(solution.labels, minlength=len(centres))
-    losses = _harmonic(sizes[:, None], sizes) * ((centres[:, None] - centres) ** 2).sum(axis=2)
+    losses = _harmonic(sizes[:, None], sizes) * distances(centres, centres, "euclidean")
     np.fill_diagonal(losses, np.inf)
     pair = list(np.unravel_index(losses.argmin(), losses.shape))
     merged = np.average(centres[pair], axis=0, weights=np.maximum(sizes[pair], 1))

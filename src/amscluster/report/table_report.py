@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from amscluster.output.overview import Cluster, Confusion, KCurve
 from amscluster.report import charts
-from amscluster.report.overview import Cluster, Confusion, KCurve
 from amscluster.report.page import write_page
 
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ LISTED_COLUMNS = 60
 UNCERTAIN_ROWS = 10
 MAP_POINTS = 4000
 MAP_WIDTH, MAP_HEIGHT = 800, 480
+_AXIS_STEPS = 30
 
 
 def write_table_report(result: "TableResult", path: Path) -> None:
@@ -98,8 +99,12 @@ def _map(result: "TableResult") -> dict[str, Any]:
     if points.shape[1] == 1:
         plane = np.column_stack([plane, rng.random(len(plane))])
     elif points.shape[1] > 2:
-        variances, axes = np.linalg.eigh(plane.T @ plane)
-        plane, share = plane @ axes[:, :-3:-1], variances[-2:].sum() / (variances.sum() or 1)
+        # Subspace iteration: a full decomposition of a wide table takes longer than its clustering.
+        axes = rng.standard_normal((points.shape[1], 2))
+        for _ in range(_AXIS_STEPS):
+            axes = np.linalg.qr(plane.T @ (plane @ axes)).Q
+        plane, total = plane @ axes, (plane**2).sum()
+        share = (plane**2).sum() / (total or 1)
     spans = np.ptp(plane, axis=0)
     x, y = ((plane - plane.min(axis=0)) / np.where(spans > 0, spans, 1)).T
     spots = np.column_stack([x * MAP_WIDTH, (1 - y) * MAP_HEIGHT]).round().astype(int)

@@ -12,6 +12,7 @@ from amscluster.corpus.arrays import as_text
 from amscluster.corpus.grid import Grid
 from amscluster.corpus.names import ROLE_OF, plain
 from amscluster.errors import InputError
+from amscluster.parallel import map_threads
 from amscluster.tables.numbers import Reading, read_numbers
 from amscluster.tables.options import TableOptions
 
@@ -21,15 +22,14 @@ _BY_NAME = {
     r"|variety|ground ?truth|y true|(true|class)label|.*(类别|類別|分类|分類|标签|標籤|品种|品種)"
     r"|类|類|种类|種類|簇|类标号?",
     "id": r"(.* )?(id|uid|uuid|guid)( .*)?|(user|row|sample|customer|patient|item|order)id"
-    r"|unnamed \d+|index level \d+|.*(编号|編號|序号|序號|编码|編碼|代码|代碼|号码|號碼)"
-    r"|(.* )?(zip|zipcode|postcode|phone)|邮编",
+    r"|unnamed \d+|index level \d+|.*(编号|編號|序号|序號|编码|編碼|代码|代碼|号码|號碼)",
 }
 # These also name measurements (NO is a gas, a target may be sales), so the values must agree.
 _IF_WHOLE = {
     "label": r"(.* )?(category|type|group|kind)|target|outcome|diagnosis|truth|y"
     r"|.*(类型|類型|组别|組別|分组|分組)|目标|目標",
-    "id": r"(.* )?(no|nr|code|key)|index|idx|row|serial|sample|subject|case|name|索引|.*[号號]"
-    r"|名称|姓名",
+    "id": r"(.* )?(no|nr|code|key)|index|idx|row|serial|sample|subject|case|name|索引|名称"
+    r"|姓名|.*(?<!信)[号號]|zip|zipcode|postcode|phone|邮编",
 }
 _COUNTER_ROWS = 20  # fewer distinct whole numbers can lie close together by chance
 
@@ -57,9 +57,10 @@ def sort_columns(
     for role, given in (("id", options.id_column), ("label", options.label_column)):
         if given is not None:
             left_out[find(given, f"--{role}-column")] = role
+    read = dict(zip(names, map_threads(read_numbers, grid.table.columns), strict=True))
     readings = {}
     for name in (find(name, "--columns or the model") for name in options.columns):
-        readings[name] = read_numbers(grid.table[name])
+        readings[name] = read[name]
         if name in left_out:
             raise InputError(f"The column {name!r} cannot be both a feature and left out.")
         if readings[name].blank.all():
@@ -67,12 +68,11 @@ def sort_columns(
     # Of several ids or labels, the first serves: the user's, then one with a usual name.
     rest = [name for name in names if name not in left_out and name not in readings]
     for name in sorted(rest, key=lambda name: ROLE_OF.get(plain(name)) not in _BY_NAME):
-        reading = read_numbers(grid.table[name])
-        reason = _why_no_feature(name, reading, grid.table)
+        reason = _why_no_feature(name, read[name], grid.table)
         if reason or options.columns:
             left_out[name] = reason or "unchosen"
         else:
-            readings[name] = reading
+            readings[name] = read[name]
     if not (grid.has_header or options.columns or "label" in left_out.values()):
         # Data sets without a header keep the class at one end, and it alone has few values.
         few = [name for name, reading in readings.items() if _are_few(reading.likeliest)]

@@ -1,5 +1,6 @@
 """From rows of numbers to a model: scale, choose K, find the centres, name them."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -20,7 +21,9 @@ def fit_table(
     values: np.ndarray, features: list[str], options: FitOptions
 ) -> tuple[TableModel, KChoice | None]:
     """Clusters are numbered from the largest, and do not depend on the order of the rows."""
-    values = values[np.lexsort(values.T)]
+    # As bytes, rows sort in one pass instead of one for each column; adding 0 makes -0.0 into 0.0.
+    rows = np.ascontiguousarray(values + 0.0).view(f"V{values[0].nbytes}")
+    values = np.sort(rows, axis=0).view(values.dtype)
     scaling = Scaling.fit(values, options.scale)
     points = scaling.apply(values)
     k, choice = options.n_clusters, None
@@ -53,8 +56,14 @@ def _names(centres: np.ndarray, points: np.ndarray, features: list[str]) -> list
     names, seen = [], Counter[str]()
     for row in scores:
         notable = [at for at in np.argsort(-np.abs(row))[:2] if abs(row[at]) >= _NOTABLE]
-        parts = [f"{'high' if row[at] > 0 else 'low'} {features[at][:40]}" for at in notable]
+        parts = [_trait(features[at][:40], row[at] > 0) for at in notable]
         name = ", ".join(parts) or "near the average"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return names
+
+
+def _trait(column: str, is_high: bool) -> str:
+    if re.search("[一-鿿]", column):
+        return column + ("高" if is_high else "低")
+    return f"{'high' if is_high else 'low'} {column}"

@@ -1,6 +1,7 @@
 """Cells as numbers, however a spreadsheet or a person wrote them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,6 @@ import pyarrow.compute as pc
 from amscluster.corpus.arrays import as_text, scalar
 
 _BLANK = r"(?i)^(|[-–—?./]|--|n/?a|nan|null|none|nil|missing|<na>|\\n|#n/a|无|無|空|缺失|暂无)$"
-_INFINITE = r"(?i)^[-+]?(inf|infinity|∞)$"
 _PLAIN = r"^[-+]?[\d.,]+([eE][-+]?\d+)?$"
 _CURRENCY = r"[$€£¥]|US\$|USD|EUR|GBP|CNY|RMB"
 _UNIT = rf"%|{_CURRENCY}|[万亿]?元|[万亿]|[mck]?m|[mk]?g|ml|ms|°[CF]"
@@ -18,6 +18,7 @@ _UNIT = rf"%|{_CURRENCY}|[万亿]?元|[万亿]|[mck]?m|[mk]?g|ml|ms|°[CF]"
 _REWRITES = (
     (r"^'|^=\"|\"$", ""),
     (r"[−–]", "-"),
+    ("∞", "inf"),
     (rf"^([-+(]?)\s*({_CURRENCY})\s*(.*?)(\)?)$", r"\1\3\2\4"),
     (r"^\((.*)\)$|^(\d.*)-$", r"-\1\2"),
     (r"\b[ '’](\d{3})\b", r"\1"),
@@ -92,12 +93,14 @@ def _parse(cells: pa.Array, mark: str) -> np.ndarray:
     group = "," if mark == "." else "."
     # Groups of three, with India's of two before them; none starts with a zero.
     whole = rf"\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+|[1-9]\d?([{group}]\d\d)+[{group}]\d{{3}}"
-    number = rf"^[-+]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
-    valid = pc.or_(*(pc.match_substring_regex(cells, each) for each in (number, _INFINITE)))
-    cells = pc.if_else(valid, cells, scalar(None))
-    for old, new in ((group, ""), (",", "."), ("∞", "inf")):
-        cells = pc.replace_substring(cells, old, new)
-    return _floats(cells)
+    number = rf"(({whole})([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?|inf|infinity"
+    cells = pc.if_else(
+        pc.match_substring_regex(cells, f"(?i)^[-+]?({number})$"), cells, scalar(None)
+    )
+    if mark == ".":
+        with suppress(pa.ArrowInvalid):  # most columns need no more than this
+            return _floats(cells)
+    return _floats(pc.replace_substring(pc.replace_substring(cells, group, ""), ",", "."))
 
 
 def _floats(values: pa.Array) -> np.ndarray:

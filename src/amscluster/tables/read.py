@@ -17,7 +17,7 @@ from amscluster.tables.margins import without_margins
 from amscluster.tables.numbers import Reading, shown_mark, to_arrow
 from amscluster.tables.options import TableOptions
 
-MAX_FEATURES = 5000
+MAX_COLUMNS = 5000
 LARGEST_VALUE = 1e100  # sums of squares must stay finite
 
 
@@ -57,13 +57,14 @@ class NumberTable:
 
 def read_table(path: Path, options: TableOptions, *, drop_constant: bool = True) -> NumberTable:
     """Read the features; a cell that is no number stops with its row and column."""
-    grid = without_margins(read_grid(path, options.encoding), path)
-    readings, left_out = sort_columns(grid, options, path)
-    if len(readings) > MAX_FEATURES:
+    grid = read_grid(path, options.encoding)
+    if grid.table.num_columns > MAX_COLUMNS:
         raise InputError(
-            f"{path} has {len(readings):,} columns of numbers, and the limit is {MAX_FEATURES:,}. "
-            "Reduce them first, or name some with --columns."
+            f"{path} has {grid.table.num_columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Keep those that you need, or reduce them by PCA first."
         )
+    grid = without_margins(grid, path)
+    readings, left_out = sort_columns(grid, options, path)
     table_mark = shown_mark(readings.values())
     features = {}
     for name, reading in readings.items():

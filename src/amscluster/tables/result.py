@@ -28,9 +28,13 @@ class TableResult:
         return self.clusters >= 0
 
     @property
-    def incomplete(self) -> int:
-        """Rows with a missing value, which were skipped or filled."""
-        return int(np.isnan(self.data.values).any(axis=1).sum())
+    def skipped(self) -> int:
+        return len(self.clusters) - len(self.points)
+
+    @cached_property
+    def filled(self) -> int:
+        """Rows that have a cluster, with a median in the place of a missing value."""
+        return int(np.isnan(self.data.values).any(axis=1).sum()) - self.skipped
 
     def centres(self) -> tuple[np.ndarray, np.ndarray]:
         """Each cluster's mean in the input's units (NaN for one without rows), and its size."""
