@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from amscluster.cluster.k_names import DEFAULT, RULES
 from amscluster.errors import printable
-from amscluster.startup import import_arrow_without_pandas
 from amscluster.tables.options import MISSING, SCALES, FitOptions, TableOptions
 
 if TYPE_CHECKING:
@@ -44,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--rule", choices=RULES, default=DEFAULT, help=f"how K is chosen (default: {DEFAULT})"
     )
     parser.add_argument(
-        "--k-max", type=int, metavar="N", help="the largest K to try (default: √rows, at most 60)"
+        "--k-max", type=int, metavar="N", help="the largest K to try (default: sqrt(rows), to 60)"
     )
     add_cell_arguments(parser)
 
@@ -63,7 +62,6 @@ def add_cell_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    import_arrow_without_pandas()
     from amscluster.tables.run import cluster_table
 
     reading, fitting = TableOptions(**_given(TableOptions, args)), _given(FitOptions, args)
