@@ -201,7 +201,7 @@ def test_mistakes_are_named(change, message):
 def test_a_value_that_is_not_finite_is_refused(metric, value):
     points = blobs()
     points[17, 2] = value
-    with pytest.raises(InputError, match="missing or infinite"):
+    with pytest.raises(InputError, match="Row 17 holds a missing or infinite"):
         kmeans_runs(points, 3, metric, [0])
 
 

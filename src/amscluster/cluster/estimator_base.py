@@ -64,8 +64,10 @@ class CentreClusterer(
                 raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
 
     def _points(self, X: Any, reset: bool = True) -> np.ndarray:
-        if _is_clean(X):  # scikit-learn's checks take as long as a run on a small input
-            return validate_data(self, X, reset=reset, skip_check_array=True)
+        # scikit-learn's checks take half as long as a run on a small input.
+        if reset and _is_clean(X) and not hasattr(self, "feature_names_in_"):
+            self.n_features_in_ = X.shape[1]
+            return X
         X = validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32], order="C"
         )

@@ -83,11 +83,16 @@ class Problem:
                 f"(n_samples={len(points)}): n_clusters must be from 1 to {len(points)}."
             )
         rows = prepare(points, metric)
+        if not np.einsum("ij,ij->", rows, rows) < np.finfo(rows.dtype).max / 256:
+            row = np.abs(rows).max(axis=1).argmax()
+            raise InputError(
+                f"Row {row} holds a missing or infinite value, or one too large to square."
+            )
         self.n_clusters = n_clusters
         self._blank = _blank(rows) if metric in ANGULAR else np.empty(0, np.intp)
+        self._blank_cost = len(self._blank)
         if len(self._blank) == len(rows):  # one stays, so that there is something to search
             self._blank = self._blank[1:]
-        self._all_blank = metric in ANGULAR and len(self._blank) == len(rows) - 1 and not rows.any()
         self.space = Space(np.delete(rows, self._blank, 0) if len(self._blank) else rows, metric)
 
     def given_centres(self, centres: np.ndarray) -> np.ndarray:
@@ -97,10 +102,6 @@ class Problem:
         return prepare(centres, self.space.metric)
 
     def answer(self, found: Solution) -> Solution:
-        if not np.isfinite(found.cost):
-            raise InputError(
-                "The rows hold a missing or infinite value, or one too large to square."
-            )
         if self.space.metric not in ANGULAR:
             return found
         labels, centres, blanks = found.labels, found.centres, len(self._blank)
@@ -108,7 +109,7 @@ class Problem:
             members = np.count_nonzero(labels == 0)
             labels = np.insert(labels, self._blank - np.arange(blanks), 0)
             centres[0] *= max(members, 1) / (members + blanks)
-        cost, *history = (c / 2 + blanks + self._all_blank for c in (found.cost, *found.history))
+        cost, *history = (cost / 2 + self._blank_cost for cost in (found.cost, *found.history))
         return Solution(labels, centres, cost, found.iterations, tuple(history))
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from amscluster.cluster.atomics import atomic_add, atomic_set
 from amscluster.cluster.lanes import (
     Lanes,
     add_absolute_gap,
@@ -26,7 +27,7 @@ from amscluster.cluster.lanes import (
 )
 from amscluster.jit import kernel
 
-CHUNK = 4096  # the rows that a thread sweeps at a time
+CHUNK = 2048  # the rows that a thread sweeps at a time
 SETTLED, MOVING, EMPTIED = range(3)
 
 # Nothing here allocates, and counting references would make threads contend for the shared rows.
@@ -52,6 +53,7 @@ class Run(NamedTuple):
     lead: np.ndarray  # second nearest distance less nearest, plus the drift when it was measured
     moved: np.ndarray  # from each chunk's start, its rows whose label changed
     moved_counts: np.ndarray
+    chunks: np.ndarray  # how many await a thread, and how many are not yet swept
 
 
 @_entry
@@ -176,17 +178,19 @@ def spread_centres(
 
 
 @_entry
-def sweep(
-    rows: np.ndarray, absolute: bool, run: Run, scratch: np.ndarray, part: int, parts: int
-) -> None:
-    """Give the rows in one share of the chunks their nearest centre, and list those that moved."""
+def sweep(rows: np.ndarray, absolute: bool, run: Run, scratch: np.ndarray, patience: int) -> None:
+    """Take chunks until none has come for patience tries; relabel their rows and list the moves."""
     labels, lead, drift, moved = run.labels, run.lead, run.drift, run.moved
     tile, lanes = scratch[0], scratch.shape[2]
     found = tile[rows.shape[1] :]
     # The bounds allow for rounding, so the labels are those of a sweep without them.
     margin = (rows.shape[1] + 4) * (1.2e-7 if rows.itemsize == 4 else 2.3e-16)
-    chunks = len(run.moved_counts)
-    for chunk in range(chunks * part // parts, chunks * (part + 1) // parts):
+    idle = 0
+    while idle <= patience:
+        chunk = atomic_add(run.chunks, -1) - 1
+        idle = idle + 1 if chunk < 0 else 0
+        if chunk < 0:
+            continue
         start, stop = chunk * CHUNK, min((chunk + 1) * CHUNK, len(rows))
         stale_end = moved_end = start
         for first in range(start, stop, 64):
@@ -216,6 +220,7 @@ def sweep(
                     labels[member], moved[np.uintp(moved_end)] = label, member
                     moved_end += 1
         run.moved_counts[chunk] = moved_end - start
+        atomic_add(run.chunks[1:], -1)
 
 
 @_entry
@@ -304,18 +309,18 @@ def move_centres(rows: np.ndarray, order: np.ndarray, angular: bool, run: Run) -
 
 @_entry
 def iterate(
-    rows: np.ndarray,
-    order: np.ndarray,
-    angular: bool,
-    run: Run,
-    scratch: np.ndarray,
-    limit: int,
+    rows: np.ndarray, order: np.ndarray, angular: bool, run: Run, scratch: np.ndarray, limit: int
 ) -> tuple[int, int]:
-    """Up to limit iterations on one thread, without the GIL: how many, and why they ended."""
-    done, state = 0, np.intp(MOVING)
-    while done < limit and state == MOVING:
-        move_centres(rows, order, angular, run)
-        sweep(rows, len(order) > 0, run, scratch, np.intp(0), np.intp(1))
-        state = tally_moves(rows, len(order) > 0, run)
-        done += 1
-    return done, state
+    """Up to limit sweeps, while rows move and no cluster is empty: how many, and how they ended."""
+    absolute, sweeps, state = len(order) > 0, 0, np.intp(MOVING)
+    while sweeps < limit and state == MOVING:
+        if run.tallied[0] >= 0:
+            move_centres(rows, order, angular, run)
+        atomic_set(run.chunks[1:], len(run.moved_counts))
+        atomic_set(run.chunks, len(run.moved_counts))
+        sweep(rows, absolute, run, scratch, np.intp(0))
+        while atomic_add(run.chunks[1:], 0):  # another thread is finishing a chunk
+            pass
+        state = tally_moves(rows, absolute, run)
+        sweeps += 1
+    return sweeps, state

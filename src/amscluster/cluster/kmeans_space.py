@@ -1,22 +1,25 @@
 """Rows laid out once for the k-means kernels, and Lloyd's descent on them."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Event
 
 import numpy as np
 
 from amscluster.cluster import kmeans_kernels as kernels
-from amscluster.cluster.kmeans_kernels import CHUNK, EMPTIED, SETTLED, Run
+from amscluster.cluster.kmeans_kernels import CHUNK, EMPTIED, MOVING, SETTLED, Run
 from amscluster.cluster.lanes import LANE_BYTES
 from amscluster.cluster.metrics import ANGULAR, prepare
 from amscluster.errors import InputError
 from amscluster.parallel import map_threads
 
 MAX_ITER = 300
-# Below this many cells a sweep is over before a second thread has woken.
-MIN_CELLS_PER_THREAD = 400_000
+MIN_CELLS_PER_THREAD = 100_000  # below this, a run is over before a thread has started
+MAX_THREADS = 8  # for one run, whose tallies are kept by one of them
+HELPER_PATIENCE = 40_000  # tries, about 0.1 ms: longer than the pause between most sweeps
 
 
 @dataclass(frozen=True)
@@ -111,27 +114,25 @@ class Space(Tiles):
         The result does not depend on threads.
         """
         run = self._new_run(centres)
-        threads = max(1, min(threads, self.rows.size // MIN_CELLS_PER_THREAD))
-        scratch = self._lanes(threads, self.rows.shape[1] + 3)
-        updates, refilled_at, history = 0, np.inf, []
-        with ThreadPoolExecutor(threads - 1) if threads > 1 else nullcontext() as pool:
-            state = self._sweep(run, scratch, pool)
-            while state != SETTLED and updates < max_iter:
-                if trace:
-                    history.append(float(self._own_costs(run).sum()))
+        scratch = self._scratch()
+        sweeps, state, refilled_at, history = 0, MOVING, np.inf, []
+        helpers = min(threads, MAX_THREADS, self.rows.size // MIN_CELLS_PER_THREAD) - 1
+        with self._helped(run, helpers) if helpers > 0 else nullcontext():
+            # As in scikit-learn, a last sweep gives the rows to the last centres.
+            while state != SETTLED and sweeps <= max_iter:
                 if state == EMPTIED:
                     refilled_at = self._refill(run, refilled_at)
-                if pool or trace:
-                    kernels.move_centres(self.rows, self.order, self.angular, run)
-                    done, state = 1, self._sweep(run, scratch, pool)
-                else:
-                    done, state = kernels.iterate(
-                        self.rows, self.order, self.angular, run, scratch, max_iter - updates
-                    )
-                updates += done
-        cost = float(self._own_costs(run).sum())
-        centres, iterations = run.middles.astype(self.rows.dtype), min(updates + 1, max_iter)
-        return Solution(run.labels, centres, cost, iterations, (*history, cost) if trace else ())
+                limit = 1 if trace else max_iter + 1 - sweeps
+                done, state = kernels.iterate(
+                    self.rows, self.order, self.angular, run, scratch, limit
+                )
+                sweeps += done
+                if trace or state == SETTLED or sweeps > max_iter:
+                    history.append(float(self._own_costs(run).sum()))
+        centres, iterations = run.middles.astype(self.rows.dtype), min(sweeps, max_iter)
+        return Solution(
+            run.labels, centres, history[-1], iterations, tuple(history) if trace else ()
+        )
 
     def middles(self, labels: np.ndarray, centres: np.ndarray) -> np.ndarray:
         """The centres of a partition; a cluster with no rows keeps the one given."""
@@ -146,17 +147,27 @@ class Space(Tiles):
         kernels.own_costs(self.rows, run.centres, run.labels, self.absolute, costs)
         return costs
 
-    def _sweep(self, run: Run, scratch: np.ndarray, pool: ThreadPoolExecutor | None) -> int:
-        def share(part: int) -> None:
-            kernels.sweep(
-                self.rows, self.absolute, run, scratch[part : part + 1], part, len(scratch)
-            )
+    @contextmanager
+    def _helped(self, run: Run, helpers: int) -> Iterator[None]:
+        """Threads that take chunks of the run's sweeps whenever they are awake to do so."""
+        over = Event()
 
-        others = [pool.submit(share, part) for part in range(1, len(scratch))] if pool else []
-        share(0)
-        for other in others:
-            other.result()
-        return kernels.tally_moves(self.rows, self.absolute, run)
+        def help_out() -> None:
+            scratch = self._scratch()
+            while not over.wait(1e-5):  # a pause, in case the core is wanted for real work
+                kernels.sweep(self.rows, self.absolute, run, scratch, HELPER_PATIENCE)
+
+        with ThreadPoolExecutor(helpers) as pool:
+            try:
+                for _ in range(helpers):
+                    pool.submit(help_out)
+                yield
+            finally:
+                over.set()
+
+    def _scratch(self) -> np.ndarray:
+        """Room for one thread's tile and three rows of results."""
+        return self._lanes(1, self.rows.shape[1] + 3)
 
     def _refill(self, run: Run, refilled_at: float) -> float:
         """Give each empty cluster the farthest row, and return the cost before that."""
@@ -202,6 +213,7 @@ class Space(Tiles):
             lead=np.zeros(n),
             moved=np.empty(n, np.uint32),
             moved_counts=np.empty(-(-n // CHUNK), np.intp),
+            chunks=np.zeros(18, np.int64)[8:10],  # on a cache line that nothing else uses
         )
 
     def _sort_column(self, j: int) -> None:

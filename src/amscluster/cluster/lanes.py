@@ -150,7 +150,9 @@ def transpose_four(_: Any, rows: Any, four: Any, column: Any, tile: Any, lane: A
                 for halves in ([0, 4, 1, 5], [2, 6, 3, 7])
             ]
         for j, each in enumerate(quads):
-            row = _address(context, builder, tile, values[3], builder.add(values[2], values[2].type(j)))
+            row = _address(
+                context, builder, tile, values[3], builder.add(values[2], values[2].type(j))
+            )
             cell = builder.gep(builder.bitcast(row, quad.element.as_pointer()), [values[4]])
             builder.store(each, builder.bitcast(cell, quad.as_pointer()), align=1)
 

@@ -24,7 +24,8 @@ def prepare(points: np.ndarray, metric: str) -> np.ndarray:
         rows = rows - (np.einsum("ij->i", rows) / rows.shape[1])[:, None]
         # A rounded mean leaves a constant row with a residue, which scaling would blow up.
         suspects = np.flatnonzero(rows[:, 0] == rows[:, -1])
-        rows[suspects[np.ptp(rows[suspects], axis=1) == 0]] = 0
+        if len(suspects):
+            rows[suspects[np.ptp(rows[suspects], axis=1) == 0]] = 0
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     extreme = np.flatnonzero((lengths < 1e-15) | (lengths == np.inf))  # squares out of range
     if len(extreme):

@@ -4,12 +4,15 @@ docs/swarm.md says which steps are the paper's, which are reconstructed, and wha
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
 from amscluster.cluster.kmeans import Problem, Seed
 from amscluster.cluster.kmeans_space import Solution, Space
 from amscluster.cluster.swarm_steps import TINY, ant_labels, first_pheromone, match, relocate
+from amscluster.errors import InputError
 from amscluster.parallel import map_threads, thread_count
 
 ACCELERATION = 2.0  # the paper's c1 and c2
@@ -40,6 +43,13 @@ class SwarmSettings:
     # Not in the paper:
     descend: bool = True  # k-means in every generation, not only after the last
     relocations: int = 4  # attempts by each particle in each generation
+
+    def __post_init__(self) -> None:
+        for name in "particles", "generations", "patience", "sample_rows":
+            if getattr(self, name) < 1:
+                raise InputError(f"{name} must be 1 or more, not {getattr(self, name)}.")
+        if not 0 <= self.persistence <= 1:
+            raise InputError(f"persistence must be from 0 to 1, not {self.persistence}.")
 
 
 PAPER_SETTINGS = SwarmSettings(
@@ -73,24 +83,16 @@ def swarm_kmeans(
     sampled = len(whole.rows) > size
     space = Space(rng.choice(whole.rows, size, replace=False), metric) if sampled else whole
 
-    swarm = _Swarm(space, n_clusters, settings, rng)
-    leaders = [swarm.leader]
-    idle = 0
-    for inertia in np.linspace(*settings.inertia, settings.generations):
-        if idle == settings.patience or leaders[-1].cost == 0:
-            break
-        swarm.advance(inertia)
-        gained = swarm.leader.cost < leaders[-1].cost * (1 - settings.tolerance)
-        idle = 0 if gained else idle + 1
-        leaders.append(swarm.leader)
-
-    threads = thread_count()
-    best = whole.descend(swarm.leader.centres, threads=threads)
-    history = [leader.cost for leader in leaders]
+    leaders = _Swarm(space, n_clusters, settings, rng).search()
     if sampled:
-        history = list(np.minimum.accumulate([_judge(whole, l.centres).cost for l in leaders]))
+        judged = (_judge(whole, leader.centres) for leader in leaders)
+        leaders = list(accumulate(judged, partial(min, key=_cost)))
+    threads = thread_count()
+    best = whole.descend(leaders[-1].centres, threads=threads)
+    if sampled:  # the sample may have missed a small, far cluster
         best = _improve(whole, best, settings.relocations * settings.patience, rng, threads)
-    return problem.answer(replace(best, iterations=len(leaders) - 1, history=(*history, best.cost)))
+    history = tuple(map(_cost, [*leaders, best]))
+    return problem.answer(replace(best, iterations=len(leaders) - 1, history=history))
 
 
 @dataclass
@@ -127,7 +129,19 @@ class _Swarm:
             mean = np.average([each.centres for each in starts], axis=0, weights=fitness)
             self.pheromone = first_pheromone(space, mean)
 
-    def advance(self, inertia: float) -> None:
+    def search(self) -> list[Solution]:
+        """The leader at the start and after each generation."""
+        settings, leaders, idle = self.settings, [self.leader], 0
+        for inertia in np.linspace(*settings.inertia, settings.generations):
+            self._advance(inertia)
+            gained = self.leader.cost < leaders[-1].cost * (1 - settings.tolerance)
+            idle = 0 if gained else idle + 1
+            leaders.append(self.leader)
+            if idle == settings.patience:
+                break
+        return leaders
+
+    def _advance(self, inertia: float) -> None:
         settings = self.settings
         scent = settings.alpha * np.log(self.pheromone + TINY) if settings.aco else None
         list(self.map(lambda particle: self._turn(particle, inertia, scent), self.particles))
