@@ -37,14 +37,14 @@ def rows() -> list[Row]:
     tables = data_folder() / "tables"
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        cells = np.column_stack(make_blobs(100_000, 20, centers=12, cluster_std=3, random_state=0))
+        cells = np.column_stack(make_blobs(20_000, 20, centers=12, cluster_std=3, random_state=0))
         header = ",".join([*(f"x{at}" for at in range(20)), "label"])
-        np.savetxt(folder / "100,000 × 20.csv", cells, "%.5g", ",", header=header, comments="")
+        np.savetxt(folder / "20,000 × 20.csv", cells, "%.5g", ",", header=header, comments="")
         return [
             *_sweeps(tables / "a3.csv"),
             _command(tables / "iris.csv", folder, turns=3),
             _command(tables / "a3.csv", folder, turns=2),
-            _command(folder / "100,000 × 20.csv", folder, turns=1),
+            _command(folder / "20,000 × 20.csv", folder, turns=1),
         ]
 
 

@@ -26,3 +26,6 @@ class FitOptions:
     scale: str = "auto"
     rule: str = DEFAULT
     k_max: int | None = None
+
+
+BUILT_IN = ("iris", "wine", "yeast")
