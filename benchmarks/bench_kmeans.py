@@ -87,7 +87,7 @@ def one_run(n: int, k: int, threads: int) -> Row:
 
 
 def other_metrics(n: int, k: int) -> list[Row]:
-    """Whole fits of equally many iterations, so normalising rows and sorting columns are counted."""
+    """Whole fits of equally many iterations: normalising rows and sorting columns count."""
     points = np.random.default_rng(0).standard_normal((n, 20), np.float32)  # slow to converge
     models = [
         MetricKMeans(k, metric, init=points[:k], max_iter=MAX_ITER)

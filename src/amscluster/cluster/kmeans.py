@@ -106,7 +106,7 @@ class Problem:
             return found
         labels, centres, blanks = found.labels, found.centres, len(self._blank)
         if blanks:
-            members = np.count_nonzero(labels == 0)
+            members = int(np.count_nonzero(labels == 0))
             labels = np.insert(labels, self._blank - np.arange(blanks), 0)
             centres[0] *= max(members, 1) / (members + blanks)
         cost, *history = (cost / 2 + self._blank_cost for cost in (found.cost, *found.history))

@@ -6,10 +6,10 @@ however few the columns. Hamerly's bounds skip the rows whose centre cannot have
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from amscluster.cluster.atomics import atomic_add, atomic_set
 from amscluster.cluster.lanes import (
@@ -29,6 +29,8 @@ from amscluster.jit import kernel
 
 CHUNK = 2048  # the rows that a thread sweeps at a time
 SETTLED, MOVING, EMPTIED = range(3)
+
+trailing_zeros: Any = numbers.trailing_zeros
 
 # Nothing here allocates, and counting references would make threads contend for the shared rows.
 _entry = kernel(_nrt=False, no_cfunc_wrapper=True)
@@ -323,4 +325,4 @@ def iterate(
             pass
         state = tally_moves(rows, absolute, run)
         sweeps += 1
-    return sweeps, state
+    return sweeps, int(state)

@@ -42,7 +42,7 @@ class Tiles:
 
     def __init__(self, rows: np.ndarray, metric: str) -> None:
         # The kernels are compiled for writable arrays; a read-only one would compile them again.
-        self.rows = np.require(rows, requirements="CW")
+        self.rows = np.require(rows, requirements=["C", "W"])
         self.metric = metric
         self.absolute = metric == "cityblock"
         self.angular = metric in ANGULAR

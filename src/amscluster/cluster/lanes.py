@@ -9,11 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANE_BYTES = 256  # eight AVX2 registers: enough independent sums to keep the processor busy
+intrinsic: Any = extending.intrinsic  # its own type counts the context among a call's arguments
 
 
 class Lanes(types.Type):

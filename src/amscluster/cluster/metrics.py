@@ -17,7 +17,8 @@ def prepare(points: np.ndarray, metric: str) -> np.ndarray:
     if metric not in METRICS:
         raise InputError(f"Unknown metric {metric!r}: choose one of {', '.join(METRICS)}.")
     points = np.asarray(points)
-    rows = np.ascontiguousarray(points, np.float32 if points.dtype == np.float32 else np.float64)
+    precision = np.float32 if points.dtype == np.float32 else np.float64
+    rows: np.ndarray = np.ascontiguousarray(points, precision)
     if metric not in ANGULAR:
         return rows
     if metric == "correlation":

@@ -3,6 +3,7 @@
 docs/swarm.md says which steps are the paper's, which are reconstructed, and what each is worth.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
@@ -70,7 +71,7 @@ def swarm_kmeans(
     n_clusters: int,
     metric: str = "euclidean",
     seed: Seed = 0,
-    settings: SwarmSettings = SwarmSettings(),  # noqa: B008 (it is frozen)
+    settings: SwarmSettings = SwarmSettings(),
 ) -> Solution:
     """The cheapest clustering that the swarm finds, the same on any number of threads.
 
@@ -83,14 +84,17 @@ def swarm_kmeans(
     sampled = len(whole.rows) > size
     space = Space(rng.choice(whole.rows, size, replace=False), metric) if sampled else whole
 
-    leaders = _Swarm(space, n_clusters, settings, rng).search()
+    swarm = _Swarm(space, n_clusters, settings, rng)
+    inertias = iter(np.linspace(*settings.inertia, settings.generations))
+    leaders = _until_idle(swarm.leader, lambda _: swarm.advance(next(inertias)), settings)
     if sampled:
         judged = (_judge(whole, leader.centres) for leader in leaders)
         leaders = list(accumulate(judged, partial(min, key=_cost)))
     threads = thread_count()
     best = whole.descend(leaders[-1].centres, threads=threads)
     if sampled:  # the sample may have missed a small, far cluster
-        best = _improve(whole, best, settings.relocations * settings.patience, rng, threads)
+        step = partial(_improve, whole, attempts=settings.relocations, rng=rng, threads=threads)
+        best = _until_idle(best, step, settings)[-1]
     history = tuple(map(_cost, [*leaders, best]))
     return problem.answer(replace(best, iterations=len(leaders) - 1, history=history))
 
@@ -129,19 +133,8 @@ class _Swarm:
             mean = np.average([each.centres for each in starts], axis=0, weights=fitness)
             self.pheromone = first_pheromone(space, mean)
 
-    def search(self) -> list[Solution]:
-        """The leader at the start and after each generation."""
-        settings, leaders, idle = self.settings, [self.leader], 0
-        for inertia in np.linspace(*settings.inertia, settings.generations):
-            self._advance(inertia)
-            gained = self.leader.cost < leaders[-1].cost * (1 - settings.tolerance)
-            idle = 0 if gained else idle + 1
-            leaders.append(self.leader)
-            if idle == settings.patience:
-                break
-        return leaders
-
-    def _advance(self, inertia: float) -> None:
+    def advance(self, inertia: float) -> Solution:
+        """One generation; returns the leader."""
         settings = self.settings
         scent = settings.alpha * np.log(self.pheromone + TINY) if settings.aco else None
         list(self.map(lambda particle: self._turn(particle, inertia, scent), self.particles))
@@ -157,6 +150,7 @@ class _Swarm:
             for particle in self.particles:
                 deposit = self._fitness(particle.now) / settings.particles
                 self.pheromone[particle.now.labels, rows] += deposit
+        return self.leader
 
     def _turn(self, particle: _Particle, inertia: float, scent: np.ndarray | None) -> None:
         rng, centres, choices = particle.rng, particle.now.centres, None
@@ -190,6 +184,17 @@ class _Swarm:
     def _fitness(self, found: Solution) -> float:
         """The paper's Q / cost, with the leader's cost for Q so that units don't matter."""
         return self.leader.cost / found.cost if found.cost else 1.0
+
+
+def _until_idle(
+    first: Solution, step: Callable[[Solution], Solution], settings: SwarmSettings
+) -> list[Solution]:
+    """The first solution and each step's, until steps stop gaining or the generations run out."""
+    found, idle = [first], 0
+    while idle < settings.patience and len(found) <= settings.generations:
+        found.append(step(found[-1]))
+        idle = 0 if found[-1].cost < found[-2].cost * (1 - settings.tolerance) else idle + 1
+    return found
 
 
 def _judge(space: Space, centres: np.ndarray) -> Solution:

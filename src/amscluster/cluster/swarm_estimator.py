@@ -14,7 +14,7 @@ class SwarmKMeans(CentreClusterer):
     `settings` is a `SwarmSettings`, such as `PAPER_SETTINGS`; None gives the default.
 
     Fitted: `labels_`, `cluster_centers_`, `inertia_` (the cost under the metric), `n_iter_`
-    (generations) and `history_` (the best cost at the start, after each generation, and at the end).
+    (generations) and `history_` (the best cost at the start, after each generation and at the end).
     """
 
     def __init__(
