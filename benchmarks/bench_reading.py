@@ -49,6 +49,7 @@ def _tables(scratch: Path) -> list[Row]:
     formats = [
         ("Parquet", parquet, "pyarrow.parquet.read_table", pq.read_table),
         ("CSV", "a.csv", "pandas.read_csv", csv),
+        ("CSV", "a.csv", "pandas with its pyarrow engine", partial(pd.read_csv, engine="pyarrow")),
         ("CSV in GB18030", "gb.csv", "pandas, told the encoding", partial(csv, encoding="gb18030")),
         ("TSV", "a.tsv", "pandas.read_csv", partial(csv, sep="\t")),
         ("label<TAB>text", "a.txt", "pandas", partial(csv, sep="\t", header=None, quoting=3)),

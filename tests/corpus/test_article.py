@@ -9,8 +9,9 @@ from amscluster import InputError, read_corpus
 from amscluster.corpus.article import Article, Selectors, extract_article
 
 TITLE = "各地陆续公布今年的工作安排"
-FOOTER = """<div><p>免责声明：本文仅代表作者个人观点，与本网无关，其原创性以及文中陈述的文字和内容
-未经本站证实，请读者仅作参考，并请自行核实相关内容。</p><p>体育频道 版权所有，未经授权禁止转载。</p></div>"""
+FOOTER = """<div><p>免责声明：本文仅代表作者个人观点，与本网无关，其中的文字和内容
+未经本站证实，请读者仅作参考，并请自行核实相关内容。</p>
+<p>体育频道 版权所有，未经授权禁止转载。</p></div>"""
 
 
 def page(body, after="", byline="2024年3月5日 09:30 来源：本站", head=""):
@@ -48,6 +49,11 @@ def test_a_gallery_has_no_text(selectors):
     assert extract_article(page("<img src=a.jpg>"), None, selectors).text == ""
 
 
+def test_an_unmarked_footer_does_not_stand_in_for_a_gallery():
+    after = '<p><a href="/a">另一篇体育文章的标题</a>' * 4 + "<p>体育频道每天更新，欢迎收藏。"
+    assert extract_article(page("<img src=a.jpg>", after)).text == ""
+
+
 def test_a_bad_selector_is_named():
     with pytest.raises(InputError, match=r"div\[\["):
         extract_article("<p>", None, Selectors(body="div[["))
@@ -65,6 +71,11 @@ def test_a_bad_selector_is_named():
 def test_a_short_article_is_not_padded(texts, after):
     article = extract_article(page(paragraphs([texts[0], "（责任编辑：体育组）"]), after))
     assert article == Article(TITLE, texts[0], date(2024, 3, 5))
+
+
+def test_a_sites_name_is_not_the_title(texts):
+    html = f"<title>{TITLE} - 示例省示例市教育新闻网</title><h1>示例省示例市教育新闻网</h1>"
+    assert extract_article(f"{html}<div>{TITLE}</div><div>{paragraphs(texts)}").title == TITLE
 
 
 def test_a_body_in_sections_is_whole(texts):

@@ -45,6 +45,8 @@ def test_whatever_the_csv_module_writes_comes_back(save, small_blocks, seed):
         (",x,y,\n,1.5,2,\n,3.5,4,\n", ["x", "y"], 2),
         ("x,x\r1.5,2\r3.5,4", ["x", "x.1"], 2),
         ("2019,2020\n1.5,2\n3.5,4\n", ["2019", "2020"], 2),
+        (",y\n1.5,2\n3.5,4\n", ["column1", "y"], 2),
+        ("Title\nx,y\n1.5,2\n3.5,4\n", ["x", "y"], 3),
         ("x y\n1.5 2\n3.5 4\n", ["x", "y"], 2),
         ("  1.5   2\n  3.5   4\n", ["column1", "column2"], 1),
     ],

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from amscluster import InputError, read_corpus
+from amscluster.corpus.grid import read_grid
 
 CAPPED = """
 import resource, sys
@@ -58,6 +59,12 @@ def test_rows_are_limited(tmp_path, save, monkeypatch):
     for path in (tmp_path / "a.parquet", save("a.txt", "a\nb\nc\nd\n")):
         with pytest.raises(InputError, match="more than 3 rows"):
             read_corpus(path)
+
+
+def test_a_table_that_is_loaded_whole_is_limited(save, monkeypatch):
+    monkeypatch.setattr("amscluster.corpus.limits.MAX_LOADED_CELLS", 3)
+    with pytest.raises(InputError, match="more than 3 cells"):
+        read_grid(save("a.csv", "1,2\n3,4\n"))
 
 
 def test_a_document_near_the_limit_is_read(save):

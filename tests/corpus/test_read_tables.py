@@ -59,6 +59,7 @@ def test_every_format_gives_the_same_corpus(tmp_path, texts, name, header):
         ("a.txt", "{text}", False),
         ("a.txt", "\t{text} ", False),
         ("a.txt", "{label}\t{text}", True),
+        ("a.txt", "{label};{text}", True),
         ("a.txt", "{text}\t{label}", True),
         ("a.txt", '"{label}"\t"{text}"', True),
         ("a.txt", "{label},{text}", True),
@@ -86,9 +87,14 @@ def test_lines_keep_their_tabs_commas_and_quotes(save, caplog):
     assert "1 blank line" in caplog.text
 
 
+def test_commas_in_prose_make_no_columns(save):
+    lines = [f"However, the team won {n} games this year" for n in range(9)]
+    assert read_corpus(save("a.txt", "\n".join(lines)))["text"].to_pylist() == lines
+
+
 def test_a_lone_column_keeps_commas_and_empty_documents(save):
-    path = save("a.csv", 'text\none, two\n""\n"three, four"\n\n')
-    assert read_corpus(path)["text"].to_pylist() == ["one, two", "", "three, four"]
+    path = save("a.csv", 'text\none, two, 3\n""\n"three, four"\n\n')
+    assert read_corpus(path)["text"].to_pylist() == ["one, two, 3", "", "three, four"]
 
 
 def test_the_text_column_is_found_or_asked_for(save, texts):

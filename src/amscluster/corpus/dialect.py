@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from itertools import islice
 
 from amscluster.corpus import limits
-from amscluster.corpus.header import SAMPLE_ROWS, Header, Row, find_header
+from amscluster.corpus.header import SAMPLE_ROWS, Header, Row, filled, find_header
+from amscluster.corpus.names import ROLE_OF, plain
 
 _SEPARATORS = "\t;,|"  # at a tie the first wins: commas may be decimal
+_SAMPLE_CHARACTERS = 50_000
 _NO_SEPARATOR = "\x1f"
 _SEP_LINE = re.compile(rb'"?sep=([\t;,|])"?[ \t;,|]*[\r\n]', re.IGNORECASE)
 
@@ -51,8 +53,11 @@ def sniff(block: bytes, assumed: str, wanted: Collection[str]) -> Sniffed:
             each.regularity < 0.7 and each.dialect.separator == assumed,
         ),
     )
-    if len(best.header.names) == best.header.known == 1:
-        # A lone column is often typed with no quotes around its commas.
+    # A lone column is often typed with no quotes around its commas.
+    name = plain(lines[0][:100].replace('"', "")) if lines else ""
+    role = "text" if name in map(plain, wanted) else ROLE_OF.get(name)
+    is_table = any(best.header.names) and best.regularity >= 0.9
+    if role in ("text", "title") and not (is_table and (best.header.known or role == "title")):
         return _sniffed(lines, _NO_SEPARATOR, wanted)
     return best
 
@@ -63,15 +68,26 @@ def _sniffed(lines: list[str], separator: str, wanted: Collection[str]) -> Sniff
     dialect = Dialect(separator, spaced)
     rows: list[Row] = []
     sources = []
+
+    def feed() -> Iterator[str]:
+        size = 0
+        for line in lines:
+            yield line
+            size += len(line)
+            if size > _SAMPLE_CHARACTERS and len(rows) >= SAMPLE_ROWS // 4:
+                break
+        if len(rows) >= 3:
+            raise RowError  # the sample may end inside a row, which must not count
+
     try:
-        for row, source in islice(records(iter(lines), dialect, None), SAMPLE_ROWS):
+        for row, source in islice(records(feed(), dialect, None), SAMPLE_ROWS):
             rows.append(row[: limits.MAX_COLUMNS + 1])
             sources.append(source)
     except RowError:
-        pass  # the real reading will name it
+        pass  # the real reading will name any fault
     header = find_header(rows, wanted)
     width = len(header.names)
-    widths = Counter(len(row) for row in rows[max(header.start - 1, 0) :] if any(row))
+    widths = Counter(len(row) for row in rows[max(header.start - 1, 0) :] if filled(row))
     offset = sum(len(line.encode()) for source in sources[: header.start] for line in source)
     return Sniffed(
         dialect, rows, header, offset, widths[width] / widths.total() if width > 1 else 0

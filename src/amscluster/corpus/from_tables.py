@@ -48,6 +48,8 @@ def read_table(path: Path, options: ReadOptions, name: str | None = None) -> Ite
             if name and "/" in name and "label" not in roles:
                 columns["label"] = pa.repeat(scalar(name.partition("/")[0]), len(table))
             extra = tuple(each for each in own.column_names if each not in roles.values())
+            if not whole.has_header and "label" in roles:
+                own = own.rename_columns({roles["label"]: "label"})
             count += len(table)
             yield Batch(corpus_table(columns), own, extra, "id" not in roles)
 

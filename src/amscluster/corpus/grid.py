@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from amscluster.corpus import limits
 from amscluster.corpus.files import check_exists, file_format
 from amscluster.corpus.rows import Grid, join
 from amscluster.errors import InputError
@@ -16,8 +17,12 @@ def read_grid(path: Path | str, encoding: str | None = None) -> Grid:
     """A whole table. Delimited text comes as strings, untouched."""
     path = Path(path)
     check_exists(path)
-    grids = [grid for grid in stream_grid(path, encoding, documents=False) if len(grid.table)]
-    if not grids:
+    grids, cells = [], 0
+    for grid in stream_grid(path, encoding, documents=False):
+        cells += grid.table.num_rows * grid.table.num_columns
+        limits.check_cells(cells, path)
+        grids.append(grid)
+    if not cells:
         raise InputError(f"{path} has no rows of data.")
     return join(grids)
 

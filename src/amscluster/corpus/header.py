@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from statistics import mode
 
 from amscluster.corpus.names import ROLE_OF, is_prose, plain
 
@@ -48,7 +49,7 @@ def find_header(rows: Sequence[Row], wanted: Collection[str] = ()) -> Header:
     is_header = known[at] > 1 or (known[at] == 1 and _follows_preamble(rows, counts, at))
     if not is_header:
         at, is_header = _first_table_row(rows, counts, usual)
-    width = max(len(row) for row in rows[at:])
+    width = mode(len(row) for row, count in zip(rows[at:], counts[at:], strict=True) if count)
     names = [cell.strip() for cell in rows[at]] if is_header else [""] * width
     found = known[at] if is_header and at < len(known) else 0
     return Header(names, at + is_header, found, sum(map(bool, counts[:at])))
@@ -58,7 +59,7 @@ def _follows_preamble(rows: Sequence[Row], counts: list[int], at: int) -> bool:
     has_numbers = any(_NUMBER.fullmatch(cell.strip()) for cell in rows[at])
     if has_numbers and (at or _recurs(rows[at], rows[at + 1 :])):
         return False
-    if counts[at] < max(counts) / 2:
+    if counts[at] <= max(counts) / 2:
         return False
     return at == 0 or counts[at - 1] == 0 or max(counts[:at]) < counts[at]
 
@@ -74,6 +75,9 @@ def _first_table_row(rows: Sequence[Row], counts: list[int], usual: int) -> tupl
             if below and not all(map(_is_name, below[0])) and any(map(_is_name, rows[at])):
                 return at, True
     at = wide[0]
+    above = rows[at - 1] if at and counts[at - 1] else []
+    if len(above) == len(rows[at]) == 2 and not above[0] and _is_name(above[1]):
+        return at - 1, True  # pandas leaves its index unnamed
     if _are_names(rows[at], rows[at + 1 :]):
         # Group names above the header fill fewer cells than it does.
         below = rows[at + 1 : at + 2]

@@ -73,6 +73,8 @@ def _schema(records: list[Record]) -> pa.Schema | None:
     for record in records:
         for name, value in record.items():
             kinds.setdefault(name, set()).add(type(value))
+    if len(kinds) > limits.MAX_COLUMNS:
+        return None
     fields = []
     for name, seen in kinds.items():
         kind, *others = seen - {type(None)} or {str}

@@ -10,7 +10,7 @@ MAX_ROWS = 1_000_000_000
 MAX_COLUMNS = 20_000
 # Workbooks and JSON arrays cannot be streamed.
 MAX_LOADED_BYTES = 1_000_000_000
-MAX_SHEET_CELLS = 100_000_000
+MAX_LOADED_CELLS = 50_000_000  # in a sheet, or in a table of numbers
 # Text packs 3 to 10 times; small files may pack as well as they like.
 MAX_PACKING = 200
 FREELY_UNPACKED_BYTES = 64_000_000
@@ -27,10 +27,10 @@ def check_document(size: float, place: object) -> None:
 
 
 def check_cells(count: int, path: object) -> None:
-    if count > MAX_SHEET_CELLS:
+    if count > MAX_LOADED_CELLS:
         raise InputError(
-            f"{path} has a sheet that spans more than {MAX_SHEET_CELLS:,} cells, the limit. "
-            "Clear any stray cell far from the table, or save the table as CSV."
+            f"{path} spans more than {MAX_LOADED_CELLS:,} cells, the limit for a table that is "
+            "loaded whole. Clear any stray cell far from the table, or use a part of it."
         )
 
 

@@ -1,6 +1,7 @@
 """Text files with one document a line, and perhaps a label before or after a tab."""
 
 import logging
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -11,9 +12,12 @@ import pyarrow.compute as pc
 
 from amscluster.corpus.arrays import scalar, utf8_strings
 from amscluster.corpus.dialect import Sniffed
-from amscluster.corpus.header import SAMPLE_ROWS, filled
+from amscluster.corpus.header import filled
 from amscluster.corpus.names import is_prose
 from amscluster.corpus.rows import Grid
+
+_SAMPLE_BYTES = 500_000
+_QUOTED_CELL = re.compile(rb'"(?<![^\t\r\n]")(?:[^"]|"")*+"(?![^\t\r\n])')
 
 
 def is_table(first: bytes, sniffed: Sniffed) -> bool:
@@ -27,19 +31,22 @@ def is_table(first: bytes, sniffed: Sniffed) -> bool:
     width = len(header.names)
     columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
     short = [cells for cells in columns if filled(cells) and not any(map(is_prose, cells))]
+    long = [cells for cells in columns if any(map(is_prose, cells))]
+    if not long:
+        return False
     if separator != "\t":
-        return any(len(set(cells)) <= 0.8 * len(cells) for cells in short)
-    lines = first.split(b"\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
-    quoted = any(b'\t"' in line and line.rstrip().endswith(b'"') for line in lines)
-    after_gap = header.skipped and not filled(sniffed.rows[header.start - 1])
-    return bool(short) and bool(width > 2 or quoted or after_gap or any(header.names))
+        # Commas in prose are followed by a space, and part no labels from one text.
+        has_labels = any(len(set(cells)) <= 0.8 * len(cells) for cells in short)
+        return has_labels and len(long) == 1 and not sniffed.dialect.spaced
+    quoted = _QUOTED_CELL.search(first, 0, _SAMPLE_BYTES)
+    titled = header.skipped and (first[:1] == b"#" or not filled(sniffed.rows[header.start - 1]))
+    return bool(short) and bool(width > 2 or quoted or titled or any(header.names))
 
 
 def read_lines(first: bytes, others: Iterator[bytes], path: Path) -> Iterator[Grid]:
     """Blank lines are no documents."""
-    sample = first.split(b"\n", 10 * SAMPLE_ROWS)[: 10 * SAMPLE_ROWS]
     label_at = _label_position(
-        [line for part in sample for line in part.split(b"\r") if line.strip()]
+        [line for line in first[:_SAMPLE_BYTES].splitlines() if line.strip()]
     )
     start, last, count = 1, 0, 0
     for block in chain([first], others):

@@ -16,12 +16,14 @@ _FULL_STOP = re.compile(r"。|.{12}[！？；]|(?: \S{1,40}){4}[^.][.!?][\"'”�
 _BYLINE = re.compile(r"\d{4}.{3,12}\d\d:\d\d|[来來]源[:：]")
 _DECAY = 0.6
 _SHORT_LINE = 60
+_FOOTER_SIZE = 100
 
 
 def body_lines(page: PageText, headline: int | None) -> list[int]:
     """The indexes of the body's lines; `headline` is that of the title's line."""
     finder = _Finder(page, headline)
-    return finder.cleared(finder.grown(finder.best_block())) if any(finder.weights) else []
+    best = finder.best_block()
+    return finder.cleared(finder.grown(best)) if best else []
 
 
 def _size(text: str) -> float:
@@ -39,6 +41,10 @@ def _is_boilerplate(text: str) -> bool:
 def _is_link(line: Line) -> bool:
     share = line.linked / len(line.text)
     return share > 0.4 and not _is_sentence(line.text) if share < 0.8 else True
+
+
+def _is_linked_headline(line: Line) -> bool:
+    return bool(line.linked) and _is_link(line) and _size(line.text) >= 8
 
 
 def _is_sentence(text: str) -> bool:
@@ -67,6 +73,7 @@ class _Finder:
         self._linked = [0, *accumulate(line.linked for line in self.lines)]
         self._length = [0, *accumulate(len(line.text) for line in self.lines)]
         self.noise = self._teasers() | set(filter(self._is_noise, self.blocks))
+        self._footer = self._footer_start()
 
     def prose(self, start: int, end: int) -> float:
         return self._prose[end] - self._prose[start]
@@ -90,13 +97,13 @@ class _Finder:
         for block in self.blocks:
             if 1 < block.end - block.start <= 8 and self.prose(block.start, block.end) < 300:
                 first = self.lines[block.start : min(block.start + 3, block.end - 1)]
-                if any(_is_link(line) and _size(line.text) >= 8 for line in first):
+                if any(map(_is_linked_headline, first)):
                     rows[block.parent].append(block)
         return {block for row in rows.values() if len(row) >= 3 for block in row}
 
-    def best_block(self) -> Block:
+    def best_block(self) -> Block | None:
         votes: dict[Block, float] = defaultdict(float)
-        for line, weight in zip(self.lines, self.weights, strict=True):
+        for line, weight in zip(self.lines, self.weights[: self._footer], strict=False):
             votes[line.block] += weight
         for block in self.blocks:
             if block.parent and block not in self.noise:
@@ -117,7 +124,17 @@ class _Finder:
             between = max(self.prose(self.headline, block.start), 0)
             return score / 4 if block.end <= self.headline else score / (1 + between / 300)
 
-        return max((block for block in self.blocks if votes[block]), key=merit)
+        candidates = [block for block in self.blocks if votes[block]]
+        return max(candidates, key=merit, default=None)
+
+    def _footer_start(self) -> int:
+        """Where a list of other articles is followed by too little prose to be one."""
+        end = len(self.lines)
+        for at in range(end if self.headline is None else self.headline, end - 3):
+            is_slight = self.prose(at, end) < _FOOTER_SIZE
+            if is_slight and all(map(_is_linked_headline, self.lines[at : at + 4])):
+                return at
+        return end
 
     def _within(self, blocks: set[Block]) -> set[Block]:
         """These blocks and all inside them."""
@@ -148,7 +165,7 @@ class _Finder:
         return best
 
     def cleared(self, body: Block) -> list[int]:
-        start, end = body.start, body.end
+        start, end = body.start, min(body.end, self._footer)
         half = self.prose(start, end) / 2
         if self.holds_headline(body) and self.prose(start, self.headline or 0) < half:
             start = (self.headline or 0) + 1

@@ -46,6 +46,9 @@ def find_title(document: Document, page: PageText) -> tuple[str | None, int | No
         matches = len(letters) >= max(least, 2) and any(letters in title for title in squeezed)
         merit = 2.0 * matches + (tag == "h1" and len(letters) > 5 and not line.linked)
         if merit:
+            # The site's name is in the stated title too, but is seldom its first or longest part.
+            merit += 0.8 * any(title.startswith(letters) for title in squeezed)
+            merit += 0.8 * any(letters == _letters(part) for part in parts)
             merit += 0.5 * (tag in ("h1", "h2", "h3")) - 0.7 * bool(line.linked)
         if merit > best_merit:
             best, best_merit = at, merit

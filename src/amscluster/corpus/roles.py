@@ -53,9 +53,10 @@ def _assign_unnamed(table: pa.Table, roles: dict[str, str]) -> None:
         if are_codes and len(set(values)) == len(table) > 5 and "id" not in roles:
             roles["id"] = name
             del others[name]
-    repetitive = [name for name, values in others.items() if len(set(values)) < len(values)]
-    if len(candidates := repetitive or list(others)) == 1:
-        roles.setdefault("label", candidates[0])
+    kinds = {name: len(set(values)) for name, values in others.items()}
+    repetitive = [name for name, count in kinds.items() if 1 < count < len(others[name])]
+    if repetitive or len(others) == 1:
+        roles.setdefault("label", (repetitive or list(others))[0])
 
 
 def _find(name: str, role: str, columns: list[str], path: object) -> str:

@@ -11,6 +11,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from amscluster.corpus.arrays import as_text, scalar, strings
+from amscluster.corpus.header import distinct_names
 from amscluster.output.atomic import atomic
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
@@ -64,3 +65,11 @@ def _defused(cells: pa.Array) -> pa.Array:
         return cells
     risky = pc.and_not(risky, pc.match_substring_regex(cells, _NUMBER))
     return pc.if_else(risky, pc.binary_join_element_wise(scalar("'"), cells, scalar("")), cells)
+
+
+def beside(ours: pa.Table, theirs: pa.Table) -> pa.Table:
+    """Our columns and then the user's, which take a prefix where the names clash."""
+    taken = {name.casefold() for name in ours.column_names}
+    names = [f"input_{name}" if name.casefold() in taken else name for name in theirs.column_names]
+    names = distinct_names([*ours.column_names, *names])
+    return pa.Table.from_arrays([*ours.columns, *theirs.columns], names=names)
