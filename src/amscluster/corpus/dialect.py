@@ -87,7 +87,7 @@ def _sniffed(lines: list[str], separator: str, wanted: Collection[str]) -> Sniff
         pass  # the real reading will name any fault
     header = find_header(rows, wanted)
     width = len(header.names)
-    widths = Counter(len(row) for row in rows[max(header.start - 1, 0) :] if filled(row))
+    widths = Counter(len(row) for row in rows[header.start - any(header.names) :] if filled(row))
     offset = sum(len(line.encode()) for source in sources[: header.start] for line in source)
     return Sniffed(
         dialect, rows, header, offset, widths[width] / widths.total() if width > 1 else 0
