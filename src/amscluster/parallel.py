@@ -1,12 +1,18 @@
 """Work on several cores, within the job's allowance."""
 
 import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_LOOK_AHEAD = 256
+_work: Callable[[Any], Any]  # set in worker processes
 
 
 def thread_count() -> int:
@@ -27,3 +33,55 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         return [work(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, items))
+
+
+def single_threaded_blas() -> AbstractContextManager[Any]:
+    """BLAS rounds differently on different thread counts; map_threads does not."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
+
+
+def stream_processes(
+    work: Callable[[Item], Result], items: Iterable[Item], size: Callable[[Item], int], worth: int
+) -> Iterator[Result]:
+    """Apply work that holds the GIL, in order, with only a few items in memory.
+
+    Worker processes take a second to start, so they are used only when the items' sizes add up
+    to `worth`. Each is sent `work` once.
+    """
+    items = iter(items)
+    ahead: deque[Item] = deque()
+    total, workers = 0, thread_count()
+    for item in islice(items, _LOOK_AHEAD if workers > 1 else 0):
+        ahead.append(item)
+        if (total := total + size(item)) >= worth:
+            break
+    items = chain((ahead.popleft() for _ in range(len(ahead))), items)
+    if total < worth:
+        yield from map(work, items)
+        return
+    # Unlike multiprocessing, loky neither forks a threaded process nor reruns the user's script.
+    from loky import ProcessPoolExecutor
+
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    pool = ProcessPoolExecutor(workers, initializer=_receive, initargs=(work,), env=one_thread)
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(_apply, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(kill_workers=bool(pending))
+
+
+def _receive(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+
+
+def _apply(item: Any) -> Any:
+    return _work(item)

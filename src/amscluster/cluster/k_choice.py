@@ -50,12 +50,15 @@ def choose_k(
     rule: str = DEFAULT,
     k_min: int = 2,
     k_max: int | None = None,
+    cluster_cost: float = 0.0,
 ) -> KChoice:
     """Search k_min to k_max, by default min(√n, 60), for the number of clusters in X's rows.
 
     Rules: "elbow" (the bend of the cost curve, weighted by Calinski-Harabasz), "silhouette",
     "calinski_harabasz", and Zhou and Zhao's "change_rate", which never answers k_min and takes
     its silhouettes from 30 runs at each K. Columns are used as they are, unscaled.
+
+    `cluster_cost` is taken off the rule's curve for each cluster, for data whose curve levels off.
     """
     if rule not in RULES:
         raise InputError(f"Unknown rule {rule!r}: choose one of {', '.join(RULES)}.")
@@ -94,6 +97,7 @@ def choose_k(
         "cost": costs[candidates - 1],
         "bend": bends,
     }
+    curves[rule] = curves[rule] - cluster_cost * candidates
     k, *others = candidates[np.argsort(-curves[rule], kind="stable")].tolist()
     clear = bool(bends[k - k_min] >= _CLEAR_BEND) and beats_noise(rows, k, metric, rng)
     return KChoice(k, clear, others[:_RUNNERS_UP], candidates, curves, rule)

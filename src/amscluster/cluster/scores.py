@@ -19,14 +19,20 @@ def pairs(counts: np.ndarray) -> np.ndarray:
 
 def nmi(classes: np.ndarray, partition: np.ndarray) -> float:
     """Mutual information over the arithmetic mean of the two entropies."""
-    table = contingency(classes, partition)
+    return table_nmi(contingency(classes, partition))
+
+
+def table_nmi(table: np.ndarray) -> float:
     apart = _entropy(table.sum(0)) + _entropy(table.sum(1))
     return max(0.0, 2 * (apart - _entropy(table)) / apart) if apart else 1.0
 
 
 def ari(classes: np.ndarray, partition: np.ndarray) -> float:
     """The adjusted Rand index."""
-    table = contingency(classes, partition)
+    return table_ari(contingency(classes, partition))
+
+
+def table_ari(table: np.ndarray) -> float:
     both, first, second = (pairs(counts).sum() for counts in (table, table.sum(1), table.sum(0)))
     if both == first == second:
         return 1.0

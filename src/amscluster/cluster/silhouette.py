@@ -1,10 +1,10 @@
 """Silhouettes of many partitions of the same points, from one pass over the distances."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from amscluster.cluster.metrics import prepare
 from amscluster.parallel import map_threads
@@ -79,15 +79,19 @@ def _number_clusters(partitions: np.ndarray, n_rows: int) -> tuple[np.ndarray, .
     return np.ascontiguousarray(clusters.T), np.array(firsts[:-1]), np.concatenate(sizes)
 
 
-def membership(clusters: np.ndarray) -> sparse.csc_array:
-    """Clusters x points, with a one for each membership."""
+def membership(clusters: np.ndarray) -> Any:
+    """A sparse array of clusters x points, with a one for each membership."""
+    from scipy import sparse  # which the angular metrics' callers are spared
+
     starts = np.arange(0, clusters.size + 1, clusters.shape[1])
     return sparse.csc_array((np.ones(clusters.size), clusters.ravel(), starts))
 
 
 def _angular_sums(units: np.ndarray, clusters: np.ndarray, sizes: np.ndarray) -> _DistanceSums:
     """The sum of 1 - u·v over a cluster is its size less u·Σv, so no pair is ever measured."""
-    totals = membership(clusters) @ units
+    members = clusters.T.ravel().astype(np.intp)
+    columns = (np.tile(column, clusters.shape[1]) for column in units.T)
+    totals = np.column_stack([np.bincount(members, column) for column in columns])
     to_self = 1 - np.einsum("ij,ij->i", units, units)  # 1 for a zero row
 
     def sums(rows: np.ndarray) -> np.ndarray:

@@ -1,8 +1,10 @@
 """Counting the terms of documents."""
 
-from collections.abc import Callable, Iterable, Sequence
+import threading
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 from scipy import sparse
@@ -12,35 +14,60 @@ from amscluster.text.segment import joined, segmenter, spelling
 
 DROPPED = -1
 LONGEST_TERM = 40
+_REMEMBERED_TOKENS = 1_000_000
+# The English stop list was made for web search; these are words of the news.
+_TOPICAL = {"ai", "bill", "computer", "fire", "microsoft", "novel", "research", "tv", "uk", "web"}
 
 
 @dataclass(frozen=True)
 class Counts:
-    """Documents by terms. Terms are sorted, so the order of documents leaves no trace in them."""
+    """Documents by terms."""
 
     matrix: sparse.csr_array
     terms: list[str]
 
+    def columns(self, columns: np.ndarray) -> "Counts":
+        return Counts(self.matrix[:, columns], [self.terms[column] for column in columns.tolist()])
 
-class TermNumbers(dict[str, int]):
-    """Token to column, deciding about each distinct token once."""
+    def over(self, column_of: Mapping[str, int]) -> sparse.csr_array:
+        """The counts over another vocabulary; terms outside it are dropped."""
+        found = map(column_of.get, self.terms, repeat(DROPPED))
+        columns = np.fromiter(found, np.int32, len(self.terms)).take(self.matrix.indices)
+        kept = np.flatnonzero(columns != DROPPED)
+        starts = kept.searchsorted(self.matrix.indptr).astype(np.int32)
+        shape = self.matrix.shape[0], len(column_of)
+        matrix = sparse.csr_array((self.matrix.data[kept], columns[kept], starts), shape=shape)
+        # Sorted by a round trip, which takes linear time. Sums then run in one order in any batch.
+        return matrix.tocsc().tocsr()
 
-    def __init__(self, options: TextOptions, column_of: Callable[[str], int]) -> None:
-        self._stop_words = stop_words(options)
-        self._column_of = column_of
+
+class _Vocabulary(dict[str, int]):
+    """Token to term number, deciding about each distinct token once."""
+
+    def __init__(self, options: TextOptions) -> None:
+        self.stop_words = stop_words(options)
+        self.terms: list[str] = []
 
     def __missing__(self, token: str) -> int:
-        term = token.lower().strip()
-        wanted = term not in self._stop_words and _can_be_term(term)
-        column = self[token] = self._column_of(term) if wanted else DROPPED
-        return column
+        term = token.lower()
+        number = DROPPED
+        if term not in self.stop_words and can_be_term(term):
+            number = len(self.terms)
+            self.terms.append(term)
+        self[token] = number
+        return number
+
+
+@lru_cache(maxsize=4)
+def _vocabulary(options: TextOptions, thread: int) -> _Vocabulary:
+    return _Vocabulary(options)
 
 
 def is_han(character: str) -> bool:
     return "\u3400" <= character <= "\u9fff" or "\U00020000" <= character <= "\U0003134f"
 
 
-def _can_be_term(term: str) -> bool:
+def can_be_term(term: str) -> bool:
     if len(term) == 1:
         return is_han(term)
     return 1 < len(term) <= LONGEST_TERM and not term.isdecimal()
@@ -51,7 +78,7 @@ def stop_words(options: TextOptions) -> frozenset[str]:
     import stopwordsiso
 
     def as_terms(words: Iterable[str]) -> set[str]:
-        return {joined(word).lower() for word in spelling_of_each(words)}
+        return {joined(spelling(word)).lower() for word in words}
 
     # A word in the user's dictionary is wanted, whatever the built-in lists say.
     wanted = as_terms(word for word, _ in options.dictionary)
@@ -59,34 +86,32 @@ def stop_words(options: TextOptions) -> frozenset[str]:
     return frozenset((built_in - wanted) | as_terms(options.stop_words))
 
 
-def spelling_of_each(words: Iterable[str]) -> list[str]:
-    return [spelling(word) for word in words]
+@dataclass(frozen=True)
+class Tokens:
+    """Each text as the numbers of its tokens in `terms`, or DROPPED."""
+
+    sequences: list[np.ndarray]
+    terms: list[str]
+
+    def counts(self) -> Counts:
+        counts = Counts(_tally(self.sequences, len(self.terms)), self.terms)
+        return counts.columns(np.flatnonzero(np.bincount(counts.matrix.indices)))
 
 
-# The English list holds every country's domain name; these are words of the news.
-_TOPICAL = {"ai", "uk", "tv", "pc", "eu", "un", "computer", "web", "website", "research"}
-
-
-def count_terms(texts: Iterable[str], options: TextOptions) -> Counts:
-    """Segment the texts and count each term: words, and Chinese characters that stand alone."""
-    columns: dict[str, int] = {}
-    numbers = TermNumbers(options, lambda term: columns.setdefault(term, len(columns)))
-    sequences = number_tokens(texts, options, numbers)
-    return merge_counts([Counts(tally(sequences, len(columns)), list(columns))])
-
-
-def number_tokens(
-    texts: Iterable[str], options: TextOptions, numbers: TermNumbers
-) -> list[np.ndarray]:
-    """Each text as the columns of its tokens, in order."""
-    number = numbers.__getitem__
-    return [
+def tokenise(texts: Iterable[str], options: TextOptions) -> Tokens:
+    """Segment the texts. Terms are words, and Chinese characters that stand alone."""
+    if len(_vocabulary(options, threading.get_ident())) > _REMEMBERED_TOKENS:
+        _vocabulary.cache_clear()
+    vocabulary = _vocabulary(options, threading.get_ident())
+    number = vocabulary.__getitem__
+    sequences = [
         np.fromiter(map(number, tokens), np.int32, len(tokens))
         for tokens in map(segmenter(options), texts)
     ]
+    return Tokens(sequences, vocabulary.terms)
 
 
-def tally(sequences: Sequence[np.ndarray], width: int) -> sparse.csr_array:
+def _tally(sequences: Sequence[np.ndarray], width: int) -> sparse.csr_array:
     """Count the columns in each sequence."""
     # NumPy's vectorised sort of each short row beats SciPy's sum_duplicates several times over.
     rows = [np.sort(sequence) for sequence in sequences]
@@ -106,18 +131,12 @@ def tally(sequences: Sequence[np.ndarray], width: int) -> sparse.csr_array:
 
 
 def merge_counts(parts: Sequence[Counts]) -> Counts:
-    """Stack the parts' documents over the sorted union of their terms."""
+    """Stack the parts' documents over their sorted terms, in which row order leaves no trace."""
     terms = sorted(set().union(*(part.terms for part in parts)))
-    column_of = {term: column for column, term in enumerate(terms)}
-    blocks = []
-    for part in parts:
-        columns = np.fromiter(map(column_of.__getitem__, part.terms), np.int32, len(part.terms))
-        old = part.matrix
-        blocks.append(
-            sparse.csr_array(
-                (old.data, columns[old.indices], old.indptr), shape=(old.shape[0], len(terms))
-            )
-        )
-    matrix = sparse.vstack(blocks, format="csr")
-    matrix.sort_indices()
-    return Counts(matrix, terms)
+    column_of = numbered(terms)
+    blocks = [part.over(column_of) for part in parts] or [sparse.csr_array((0, 0), dtype="f4")]
+    return Counts(sparse.vstack(blocks, format="csr"), terms)
+
+
+def numbered(terms: Sequence[str]) -> dict[str, int]:
+    return dict(zip(terms, range(len(terms)), strict=True))

@@ -51,12 +51,21 @@ def normalise(text: str) -> str:
         return from_code_points(folded)
     folded[special] = codes[special]
     text = from_code_points(folded)
-    traditional = False
+    traditional = ""
     for character in map(chr, set(codes[special].tolist())):
-        text = text.replace(character, _fold(character))
-        traditional = traditional or _is_traditional(_fold(character))
-    # Whole phrases decide what some Traditional characters become, so OpenCC sees the text.
-    return _simplifier().convert(text) if traditional else text
+        plain = _fold(character)
+        text = text.replace(character, plain)
+        if _is_traditional(plain):
+            traditional += plain
+    return _simplify(text, traditional) if traditional else text
+
+
+def _simplify(text: str, traditional: str) -> str:
+    """Whole phrases decide what some characters become, so OpenCC sees the whole text."""
+    # Taiwan's rules (著 to 着, 么 to 幺) would harm Simplified text that only quotes a few forms.
+    if len(traditional) * 20 < len(set(text)):
+        return _converter("t2s").convert(text)
+    return _converter("tw2s").convert(text.replace("么", "麼"))
 
 
 @cache
@@ -78,12 +87,12 @@ def _fold(character: str) -> str:
 
 @cache
 def _is_traditional(text: str) -> bool:
-    return not text.isascii() and _simplifier().convert(text) != text
+    return not text.isascii() and _converter("t2s").convert(text) != text
 
 
 @cache
-def _simplifier() -> opencc.OpenCC:
-    return opencc.OpenCC("tw2s")
+def _converter(rules: str) -> opencc.OpenCC:
+    return opencc.OpenCC(rules)
 
 
 @CharacterMap

@@ -1,0 +1,3 @@
+from amscluster.cli.main import main
+
+main()

@@ -1,0 +1,72 @@
+"""Isomap as a scikit-learn transformer."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from amscluster.cluster.estimator_base import seed_from
+from amscluster.embed.isomap import Matrix, fit_isomap
+
+
+class Isomap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Coordinates that keep the distances along a neighbour graph of sparse or dense rows.
+
+    `metric` is "cosine" or "euclidean". By default the result is exact up to 2,000 rows and comes
+    from 1,000 landmarks above; `n_landmarks` sets their number. Fitted: `embedding_`.
+    """
+
+    def __init__(
+        self,
+        n_neighbors: int = 30,
+        n_components: int = 20,
+        metric: str = "cosine",
+        *,
+        n_landmarks: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.n_components = n_components
+        self.metric = metric
+        self.n_landmarks = n_landmarks
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
+        check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        if self.n_landmarks is not None:
+            check_scalar(self.n_landmarks, "n_landmarks", Integral, min_val=2)
+        self.model_, self.embedding_ = fit_isomap(
+            self._matrix(X, reset=True),
+            self.n_neighbors,
+            self.n_components,
+            self.metric,
+            self.n_landmarks,
+            seed_from(self.random_state),
+        )
+        self._n_features_out = self.n_components
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        return self.fit(X).embedding_
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Place new rows through their nearest fitted ones."""
+        check_is_fitted(self)
+        matrix, fitted = self._matrix(X, reset=False), self.model_.references
+        if fitted.terms.shape[1]:
+            return self.model_.place(sparse.csr_array(matrix))
+        return self.model_.place(matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _matrix(self, X: Any, reset: bool) -> Matrix:
+        X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32])
+        return sparse.csr_array(X) if sparse.issparse(X) else X

@@ -1,0 +1,96 @@
+"""Compiled loops over sparse matrices and graphs."""
+
+import numpy as np
+
+from amscluster.jit import kernel
+
+
+@kernel(fastmath={"contract"})
+def add_product(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, dense: np.ndarray, out: np.ndarray
+) -> None:
+    """out += sparse @ dense, for the CSR rows that `starts` spans."""
+    for row in range(len(out)):
+        total = out[row]
+        for entry in range(starts[row], starts[row + 1]):
+            value, source = values[entry], dense[np.uint32(columns[entry])]
+            for j in range(len(total)):
+                total[j] += value * source[j]
+
+
+@kernel()
+def add_shared_terms(
+    starts: np.ndarray,
+    terms: np.ndarray,
+    values: np.ndarray,
+    posting_starts: np.ndarray,
+    postings: np.ndarray,
+    posting_values: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """out += queries @ references.T, through the references' inverted index."""
+    for row in range(len(out)):
+        total = out[row]
+        for entry in range(starts[row], starts[row + 1]):
+            value, term = values[entry], terms[entry]
+            # Unsigned indices spare the check for negative ones.
+            for posting in range(
+                np.uint64(posting_starts[term]), np.uint64(posting_starts[term + 1])
+            ):
+                total[np.uint32(postings[posting])] += value * posting_values[posting]
+
+
+@kernel()
+def keep_highest(scores: np.ndarray, indices: np.ndarray, highest: np.ndarray) -> None:
+    """Each row's highest scores, descending, into `highest` (preset to -inf); ties go by index."""
+    last = indices.shape[1] - 1
+    for row in range(len(scores)):
+        floor = highest[row, last]
+        for column in range(scores.shape[1]):
+            score = scores[row, column]
+            if score > floor:
+                place = last
+                while place and highest[row, place - 1] < score:
+                    highest[row, place] = highest[row, place - 1]
+                    indices[row, place] = indices[row, place - 1]
+                    place -= 1
+                highest[row, place], indices[row, place] = score, column
+                floor = highest[row, last]
+
+
+@kernel()
+def shorten_paths(
+    starts: np.ndarray, ends: np.ndarray, lengths: np.ndarray, sources: np.ndarray, out: np.ndarray
+) -> None:
+    """Shortest paths into `out` (nodes by sources, preset to inf).
+
+    Bellman-Ford for a block of sources at once: neighbour graphs are few hops wide, and relaxing
+    an edge for the whole block is one run of vector instructions.
+    """
+    waiting = np.zeros(len(out), np.bool_)
+    queue = np.empty(len(out) + 1, np.int32)
+    head = tail = 0
+    for column in range(len(sources)):
+        out[sources[column], column] = 0
+        waiting[sources[column]] = True
+        queue[tail] = sources[column]
+        tail += 1
+    here = np.empty(len(sources), out.dtype)
+    while head != tail:
+        node = queue[head]
+        head = (head + 1) % len(queue)
+        waiting[node] = False
+        for column in range(len(here)):
+            here[column] = out[node, column]
+        for edge in range(starts[node], starts[node + 1]):
+            end, length = ends[edge], lengths[edge]
+            there = out[end]
+            shorter = 0
+            for column in range(len(here)):
+                old, new = there[column], here[column] + length
+                shorter += new < old
+                there[column] = new if new < old else old
+            if shorter and not waiting[end]:
+                waiting[end] = True
+                queue[tail] = end
+                tail = (tail + 1) % len(queue)

@@ -1,0 +1,51 @@
+"""Linear maps of rows: their leading directions, and the map that best reaches given points."""
+
+import numpy as np
+
+from amscluster.embed.rows import Rows
+
+_OVERSAMPLING = 8
+_POWER_STEPS = 3
+
+
+def principal_axes(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The directions of most spread about the origin, and the length of the points along each.
+
+    Beyond the points' rank, directions are zero and lengths one.
+    """
+    wide = points.astype(np.float64)
+    values, vectors = np.linalg.eigh(wide.T @ wide)
+    values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+    real = values > 1e-9 * values[0]
+    return (vectors * real).astype(np.float32), np.sqrt(np.where(real, values, 1), dtype=np.float32)
+
+
+def latent_axes(rows: Rows, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Columns by components of a randomised truncated SVD, for latent semantic analysis."""
+    basis = rng.standard_normal((len(rows), count + _OVERSAMPLING), dtype=np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = rows.gram_times(basis)
+        axes, lengths = principal_axes(basis, basis.shape[1])
+        basis = basis @ (axes / lengths)
+    projected = rows.transposed_times(basis)
+    axes, lengths = principal_axes(projected, count)
+    return projected @ (axes / lengths)
+
+
+def ridge(rows: Rows, targets: np.ndarray, penalty: float, steps: int) -> np.ndarray:
+    """Weights that take the rows near the targets, by conjugate gradients on the dual problem."""
+    dual, residual = np.zeros_like(targets), targets.copy()
+    direction, error = residual.copy(), _column_dots(residual, residual)
+    tiny = np.float32(1e-20)
+    for _ in range(steps):
+        image = rows.gram_times(direction) + np.float32(penalty) * direction
+        stride = error / (_column_dots(direction, image) + tiny)
+        dual += stride * direction
+        residual -= stride * image
+        error, previous = _column_dots(residual, residual), error
+        direction = residual + error / (previous + tiny) * direction
+    return rows.transposed_times(dual)
+
+
+def _column_dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", first, second)

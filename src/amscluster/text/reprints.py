@@ -1,0 +1,51 @@
+"""Finding reprints: documents that share most of their pairs of consecutive words."""
+
+import numpy as np
+import xxhash
+
+from amscluster.text.count import DROPPED, Tokens
+
+_BINS = 32
+_EMPTY = np.iinfo(np.uint64).max
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_SHARED = 0.55  # Jaccard similarity
+
+
+def sketches(tokens: Tokens) -> np.ndarray:
+    """A row a document: a fingerprint of all its word pairs, then their MinHash in _BINS bins."""
+    numbers = np.concatenate(tokens.sequences)
+    rows = np.repeat(np.arange(len(tokens.sequences)), [len(each) for each in tokens.sequences])
+    kept = np.flatnonzero(numbers != DROPPED)
+    numbers, rows = numbers[kept], rows[kept]
+    # Terms are hashed by spelling: their numbers depend on the order in which they were met.
+    used = np.flatnonzero(np.bincount(numbers))
+    term_hashes = np.zeros(len(tokens.terms), np.uint64)
+    term_hashes[used] = [xxhash.xxh3_64_intdigest(tokens.terms[n].encode()) for n in used.tolist()]
+    words = term_hashes[numbers]
+    before = np.roll(words, 1) * (np.diff(rows, prepend=-1) == 0)
+    pairs = (before * _MIXER ^ words) * _MIXER
+    sketch = np.full((len(tokens.sequences), 1 + _BINS), _EMPTY)
+    cells = rows * (1 + _BINS)
+    np.add.at(sketch.ravel(), cells, pairs)
+    bins = (pairs >> np.uint64(32)).astype(np.intp) % _BINS
+    np.minimum.at(sketch.ravel(), cells + 1 + bins, pairs)
+    return sketch
+
+
+def distinct(sketch: np.ndarray) -> np.ndarray:
+    """One document for each sequence of words, in an order that depends on the words alone."""
+    return np.unique(sketch[:, 0], return_index=True)[1]
+
+
+def is_reprint(sketch: np.ndarray) -> np.ndarray:
+    """Which documents mostly repeat an earlier one."""
+    minima = sketch[:, 1:]
+    reprint = np.zeros(len(minima), bool)
+    for band in range(0, _BINS, 2):
+        buckets = minima[:, band] * _MIXER + minima[:, band + 1]
+        _, first, bucket = np.unique(buckets, return_index=True, return_inverse=True)
+        later = np.flatnonzero((first[bucket] != np.arange(len(minima))) & ~reprint)
+        own, earlier = minima[later], minima[first[bucket[later]]]
+        filled = (own != _EMPTY) | (earlier != _EMPTY)
+        reprint[later] = (filled & (own == earlier)).sum(axis=1) >= _SHARED * filled.sum(axis=1)
+    return reprint
