@@ -12,7 +12,8 @@ from amscluster import InputError
 from amscluster.cluster.baselines import OPTIMISERS
 from amscluster.cluster.k_names import RULES
 from amscluster.tables.builtin import load_builtin
-from amscluster.tables.study import study_table, summarise_tables
+from amscluster.tables.study import study_table
+from amscluster.tables.summary import summarise_tables
 
 
 def records(path):

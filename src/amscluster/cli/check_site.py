@@ -4,6 +4,8 @@ from amscluster_crawler.check_spider import CheckSpider
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.spider import run_spider
 
+from amscluster.errors import printable
+
 
 def run(name: str, config: CrawlConfig) -> None:
     config.site(name)  # refuses an unknown name before Scrapy starts
@@ -12,5 +14,4 @@ def run(name: str, config: CrawlConfig) -> None:
 
 
 def _show(line: str) -> None:
-    # A page's text must not reach the terminal as escape codes.
-    print("".join(each if each.isprintable() else " " for each in line), flush=True)
+    print(printable(line), flush=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from amscluster.report.overview import (
+from amscluster.output.overview import (
     EXCERPT_LENGTH,
     TITLE_LENGTH,
     Cluster,

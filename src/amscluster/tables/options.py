@@ -29,3 +29,4 @@ class FitOptions:
 
 
 BUILT_IN = ("iris", "wine", "yeast")
+STUDY_FORMAT = 1

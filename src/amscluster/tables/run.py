@@ -8,10 +8,9 @@ import pyarrow as pa
 
 from amscluster.cluster.k_choice import KChoice
 from amscluster.corpus.arrays import strings
-from amscluster.corpus.header import distinct_names
 from amscluster.errors import InputError
 from amscluster.output.folder import check_output_folder, output_folder
-from amscluster.output.spreadsheet import write_csv, write_parquet
+from amscluster.output.spreadsheet import beside, write_csv, write_parquet
 from amscluster.report.table_report import write_table_report
 from amscluster.tables.columns import RESULT_COLUMNS
 from amscluster.tables.fit import fit_table
@@ -95,8 +94,7 @@ def _assignments(result: TableResult) -> pa.Table:
     }
     if data.id_column == "id":
         del columns["id"]
-    theirs = [f"input_{name}" if name.casefold() in ours else name for name in columns]
-    return pa.table([*ours.values(), *columns.values()], distinct_names([*ours, *theirs]))
+    return beside(pa.table(ours), pa.table(columns))
 
 
 def _clusters(result: TableResult) -> pa.Table:

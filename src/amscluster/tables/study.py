@@ -11,9 +11,7 @@ import numpy as np
 from amscluster.errors import InputError
 from amscluster.output.atomic import atomic
 from amscluster.tables.builtin import PAPER_K, PAPER_SILHOUETTE_PEAK, load_builtin
-from amscluster.tables.summary import FORMAT, summarise_tables
-
-__all__ = ["study_table", "summarise_tables"]
+from amscluster.tables.options import BUILT_IN, STUDY_FORMAT
 
 SEEDS = 5
 MAX_ROWS = 5000  # a larger table is studied on a sample
@@ -25,7 +23,7 @@ def study_table(table: str, out: Path, seed: int = 0, seeds: int = SEEDS) -> Non
     """Study a built-in table or a file, min-max scaled, over seeds from `seed`; write JSON."""
     from amscluster.tables.model import Scaling  # the summary's job needs no Numba
 
-    values, classes = load_builtin(table) if table in PAPER_K else _read(Path(table), seed)
+    values, classes = load_builtin(table) if table in BUILT_IN else _read(Path(table), seed)
     points = Scaling.fit(values, "minmax").apply(values)
     true_k = len(np.unique(classes[classes >= 0]))
     distinct = len(np.unique(points, axis=0))
@@ -44,8 +42,8 @@ def study_table(table: str, out: Path, seed: int = 0, seeds: int = SEEDS) -> Non
     else:
         targets[selection["picks"]["elbow"][0]] = ["chosen"]
     result = {
-        "format": FORMAT,
-        "table": table if table in PAPER_K else Path(table).stem,
+        "format": STUDY_FORMAT,
+        "table": table if table in BUILT_IN else Path(table).stem,
         "rows": len(points),
         "true_k": true_k if true_k > 1 else None,
         "paper_k": {

@@ -9,8 +9,8 @@ from typing import Any
 
 from amscluster.errors import InputError
 from amscluster.output.atomic import atomic
+from amscluster.tables.options import STUDY_FORMAT
 
-FORMAT = 1
 Record = dict[str, Any]
 
 _HEADINGS = {
@@ -93,7 +93,7 @@ def summarise_tables(results: Sequence[Path], folder: Path) -> None:
 
 def _load(path: Path) -> Record:
     study: Record = json.loads(path.read_text("utf-8"))
-    if study.get("format") != FORMAT:
+    if study.get("format") != STUDY_FORMAT:
         raise InputError(f"{path} is from another version of amscluster. Delete it and rerun.")
     return study
 

@@ -1,0 +1,128 @@
+"""The command line. Nothing heavy is imported until a subcommand runs."""
+
+import argparse
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from amscluster import __version__
+from amscluster.cli import table
+from amscluster.model.settings import MAX_SEED, SAMPLE_SIZE
+from amscluster.text.options import SEGMENTERS
+
+_INPUT = "a folder of .txt or .html, or CSV, TSV, XLSX, JSON Lines, Parquet, WARC or plain text"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="amscluster", description="Sort Chinese and English news into topics without labels."
+    )
+    parser.add_argument("--version", action="version", version=f"amscluster {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        added.set_defaults(handler=_lazily(handler))
+        return added
+
+    cluster = command("cluster", "documents.cluster", "sort documents into named topics")
+    cluster.add_argument("input", type=Path, metavar="INPUT", help=_INPUT)
+    _add_fit(cluster)
+    _add_sampling(cluster)
+    _add_words(_add_reading(cluster))
+
+    predict = command("predict", "documents.predict", "assign new documents with a fitted model")
+    predict.add_argument(
+        "model", type=Path, metavar="MODEL_DIR", help="a run's folder or its model/"
+    )
+    predict.add_argument("input", type=Path, metavar="INPUT", help=_INPUT)
+    _add_out(predict)
+    _add_words(_add_reading(predict), "; the model has its own, which this must match")
+    table.add_cell_arguments(predict)
+
+    split = command("split", "documents.split", "split one cluster of a run into subtopics")
+    split.add_argument("run", type=Path, metavar="RUN_DIR", help="a finished run's folder")
+    split.add_argument("cluster", type=int, metavar="CLUSTER", help="the cluster's number")
+    split.add_argument("--input", type=Path, help="where the run's input is, if it has moved")
+    _add_fit(split)
+    _add_sampling(split)
+
+    numbers = command("table", "table.run", "cluster rows of numbers")
+    numbers.add_argument("input", type=Path, metavar="INPUT", help="CSV, TSV, XLSX or Parquet")
+    _add_fit(numbers)
+    _add_columns(numbers, "id", "label")
+    table.add_arguments(numbers)
+
+    check = command("check-site", "project.check_site", "try a site's listings and selectors")
+    check.add_argument("name", metavar="NAME", help="a preset, or a name under crawl.sites")
+    check.add_argument("--configfile", type=Path, metavar="FILE", help="laid over ./config.yaml")
+
+    init = command("init", "project.init", "write a commented config.yaml to start from")
+    init.add_argument("folder", type=Path, metavar="DIR", nargs="?", default=Path())
+
+    commands.add_parser("run", help="run the workflow in this folder, with snakemake's arguments")
+    return parser
+
+
+def _lazily(handler: str) -> Callable[[argparse.Namespace], None]:
+    module, function = handler.split(".")
+    return lambda args: getattr(import_module(f"amscluster.cli.{module}"), function)(args)
+
+
+def _add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the results")
+
+
+def _add_fit(parser: argparse.ArgumentParser) -> None:
+    _add_out(parser)
+    parser.add_argument(
+        "--n-clusters", type=_n_clusters, metavar="auto|N", help="how many (default: auto)"
+    )
+    parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="default: 0")
+
+
+def _add_sampling(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--embedding-model", metavar="NAME", help="a sentence-transformers hub name or folder"
+    )
+    parser.add_argument(
+        "--sample-size",
+        type=int,
+        default=SAMPLE_SIZE,
+        metavar="N",
+        help=f"fit on at most this many documents and assign the rest (default: {SAMPLE_SIZE})",
+    )
+
+
+def _add_columns(group: Any, *roles: str) -> None:
+    for role in roles:
+        group.add_argument(f"--{role}-column", metavar="NAME", help="default: by its usual names")
+    group.add_argument("--encoding", metavar="NAME", help="such as gb18030 (default: detected)")
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> Any:
+    group = parser.add_argument_group("reading")
+    _add_columns(group, "text", "id", "label", "title", "date")
+    group.add_argument("--vectors", type=Path, metavar="FILE", help=".npy, a row for each document")
+    return group
+
+
+def _add_words(group: Any, note: str = "") -> None:
+    group.add_argument("--dictionary", type=Path, metavar="FILE", help=f"in jieba's format{note}")
+    group.add_argument("--stop-words", type=Path, metavar="FILE", help=f"more words to drop{note}")
+    group.add_argument("--segmenter", choices=SEGMENTERS, help=f"default: {SEGMENTERS[0]}{note}")
+
+
+def _n_clusters(value: str) -> int | None:
+    if value.lower() == "auto":
+        return None
+    if not value.isdecimal() or int(value) < 1:
+        raise argparse.ArgumentTypeError(f"{value!r} is neither auto nor a number of 1 or more")
+    return int(value)
+
+
+def _seed(value: str) -> int:
+    if not value.isdecimal() or int(value) > MAX_SEED:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a number from 0 to {MAX_SEED}")
+    return int(value)

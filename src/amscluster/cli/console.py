@@ -1,0 +1,77 @@
+"""What the commands show on the terminal."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import rich.progress
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from amscluster.errors import printable
+from amscluster.output.overview import Overview
+from amscluster.progress import Progress
+
+_KEYWORDS = 8
+
+
+class _Bars(Progress):
+    def __init__(self, bars: rich.progress.Progress) -> None:
+        self._bars = bars
+
+    def start(self, step: str, total: int | None = None) -> None:
+        for task in self._bars.tasks[-1:]:
+            done = task.completed or 1
+            self._bars.update(task.id, total=done, completed=done)
+        self._bars.add_task(step, total=total)
+
+    def advance(self, done: int) -> None:
+        self._bars.advance(self._bars.task_ids[-1], done)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    with rich.progress.Progress(
+        console=console, transient=True, disable=not console.is_terminal, refresh_per_second=5
+    ) as bars:
+        yield _Bars(bars)
+
+
+def plain_console() -> Console:
+    """A console that prints users' text as it is."""
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def show_overview(overview: Overview, out: Path) -> None:
+    table = Table("Cluster", "Documents", "Stability", "Keywords", box=box.SIMPLE_HEAD)
+    for column in table.columns[:3]:
+        column.justify = "right"
+    for cluster in overview["clusters"]:
+        keywords = " ".join(cluster["keywords"][:_KEYWORDS])
+        size, stability = f"{cluster['size']:,}", f"{cluster['stability']:.2f}"
+        table.add_row(str(cluster["cluster"]), size, stability, keywords)
+    console = plain_console()
+    console.print(table)
+    for line in (*_remarks(overview), f"Report: {out / 'report.html'}"):
+        console.print(printable(line), soft_wrap=True)
+
+
+def _remarks(overview: Overview) -> Iterator[str]:
+    yield (
+        f"{overview['documents']:,} documents in {len(overview['clusters'])} clusters. "
+        f"AMS chose the {overview['view']} view and the {overview['metric']} metric."
+    )
+    if (curve := overview["k_curve"]) and overview["kind"] != "predict":
+        others = ", ".join(map(str, curve["runners_up"])) or "none"
+        verdict = "K was chosen from the data" if curve["clear"] else "The data show no clear K"
+        yield f"{verdict}; runners-up: {others}. Set one with --n-clusters."
+    if overview["empty"]:
+        yield f"{overview['empty']:,} had no usable text, and have cluster -1."
+    if overview["reprints"]:
+        yield f"{overview['reprints']:,} repeat other documents, and did not count in the fit."
+    if overview["unfit"]:
+        yield f"{overview['unfit']:,} fit no cluster well: their `fits` is false."
+    if confusion := overview["confusion"]:
+        yield f"Against your labels: NMI {confusion['nmi']:.3f}, ARI {confusion['ari']:.3f}."

@@ -1,0 +1,1 @@
+"""From users' files to an output folder: cluster, predict and split."""

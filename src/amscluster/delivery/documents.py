@@ -1,0 +1,54 @@
+"""Handing batches of documents to the model, and pairing them with its answers."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from amscluster.corpus.batch import Batch
+from amscluster.errors import InputError
+from amscluster.model.chunks import Chunk, texts_of
+from amscluster.model.vectors import checked_vectors, open_vectors
+
+if TYPE_CHECKING:
+    from amscluster.model.model import Model
+
+Documents = Iterable[tuple[Batch, Chunk]]
+
+
+def with_chunks(
+    batches: Iterable[Batch], vectors_file: Path | None, first_row: int | None = None
+) -> Iterator[tuple[Batch, Chunk]]:
+    """The model gets the text and the vectors, and never a label.
+
+    `first_row` says that the batches are only a part of the input, and where it starts.
+    """
+    vectors = None if vectors_file is None else open_vectors(vectors_file)
+    row = first_row or 0
+    for batch in batches:
+        chunk = Chunk.of(texts_of(batch.documents))
+        first, row = row, row + len(chunk.texts)
+        if vectors is not None:
+            if row > len(vectors):
+                raise InputError(f"{vectors_file} has {len(vectors)} rows, fewer than the input.")
+            chunk = Chunk(chunk.texts, checked_vectors(vectors[first:row], vectors_file, first))
+        yield batch, chunk
+    if vectors is not None and first_row is None and row != len(vectors):
+        raise InputError(f"{vectors_file} has {len(vectors)} rows, and the input {row} documents.")
+
+
+def assigned(
+    documents: Documents, model: "Model", known: np.ndarray | None = None
+) -> Iterator[tuple[Batch, np.ndarray]]:
+    """Each batch with its assignments, while the next ones are being worked on."""
+    waiting: deque[Batch] = deque()
+
+    def chunks() -> Iterator[Chunk]:
+        for batch, chunk in documents:
+            waiting.append(batch)
+            yield chunk
+
+    for assignments in model.assign(chunks(), known):
+        yield waiting.popleft(), assignments

@@ -1,0 +1,81 @@
+"""What the model sees of a document: its words, its characters if it is short, and its vector."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from amscluster.embed.rows import Rows
+from amscluster.errors import InputError
+from amscluster.text.count import Counts, is_han, numbered
+from amscluster.text.weights import (
+    NO_SHARED_WORDS,
+    document_frequencies,
+    inverse_frequencies,
+    shared_terms,
+    unit_rows,
+    weigh,
+    words_of,
+)
+
+_MAX_WORDS = 60_000
+# Headlines share few words but many characters. The characters' weight by the median number of
+# terms in a document:
+_CHARACTER_WEIGHT = (25, 60), (0.6, 0.0)
+# Vectors are far more alike than term rows, so at this weight the two count about equally.
+_VECTOR_WEIGHT = np.float32(0.33)
+
+
+@dataclass(frozen=True)
+class Features:
+    terms: list[str]  # words, then characters
+    n_words: int
+    idf: np.ndarray
+    character_weight: float
+    vector_mean: np.ndarray  # empty without vectors
+
+    @classmethod
+    def fit(cls, counts: Counts, vectors: np.ndarray) -> "Features":
+        length = np.median(np.diff(counts.matrix.indptr))
+        weight = float(np.interp(length, *_CHARACTER_WEIGHT))
+        blocks = [shared_terms(words_of(counts), _MAX_WORDS)]
+        if weight:
+            blocks.append(shared_terms(_characters_of(counts)))
+        terms = [term for block in blocks for term in block.terms]
+        if not terms:
+            raise InputError(NO_SHARED_WORDS)
+        frequencies = np.concatenate([document_frequencies(block.matrix) for block in blocks])
+        idf = inverse_frequencies(frequencies, counts.matrix.shape[0])
+        return cls(terms, len(blocks[0].terms), idf, weight, unit_rows(vectors).mean(axis=0))
+
+    def rows(self, counts: Counts, vectors: np.ndarray) -> Rows:
+        if vectors.shape[1] != len(self.vector_mean):
+            raise InputError(
+                f"The model was fitted with vectors of {len(self.vector_mean)} numbers, but these "
+                f"documents have {vectors.shape[1]}. Give both the same kind, or none."
+            )
+        word_columns, character_columns = self._columns
+        terms = unit_rows(weigh(counts.over(word_columns), self.idf[: self.n_words]))
+        if character_columns:
+            characters = _characters_of(counts).over(character_columns)
+            characters = unit_rows(weigh(characters, self.idf[self.n_words :]))
+            both = [terms, characters * np.float32(self.character_weight)]
+            terms = unit_rows(sparse.hstack(both, format="csr"))
+        return Rows(terms, _VECTOR_WEIGHT * unit_rows(unit_rows(vectors) - self.vector_mean))
+
+    @cached_property
+    def _columns(self) -> tuple[dict[str, int], dict[str, int]]:
+        return numbered(self.terms[: self.n_words]), numbered(self.terms[self.n_words :])
+
+
+def _characters_of(counts: Counts) -> Counts:
+    """The counts of the Chinese characters in the terms."""
+    letters = np.array(list("".join(counts.terms)), "U1")
+    owners = np.repeat(np.arange(len(counts.terms)), [len(term) for term in counts.terms])
+    names, columns = np.unique(letters, return_inverse=True)
+    spelling = sparse.csr_array(
+        (np.ones(len(owners), np.float32), (owners, columns)), shape=(len(counts.terms), len(names))
+    )
+    every = Counts(counts.matrix @ spelling, names.tolist())
+    return every.columns(np.flatnonzero([is_han(name) for name in every.terms]))
