@@ -41,7 +41,7 @@ class CrawlConfig(Closed):
         if not isinstance(sites, dict):
             return sites or {}
         return {
-            name: _overlay(_preset(name), site) if name in _PRESETS else site
+            name: overlay(_preset(name), site) if name in _PRESETS else site
             for name, site in sites.items()
         }
 
@@ -101,8 +101,8 @@ def _preset(name: str) -> dict[str, Any]:
     return yaml.safe_load(_PRESETS[name].read_text(encoding="utf-8"))
 
 
-def _overlay(preset: Any, changes: Any) -> Any:
+def overlay(preset: Any, changes: Any) -> Any:
     """Mappings merge key by key; any other value replaces the preset's."""
     if not (isinstance(preset, dict) and isinstance(changes, dict)):
         return changes
-    return preset | {key: _overlay(preset.get(key), value) for key, value in changes.items()}
+    return preset | {key: overlay(preset.get(key), value) for key, value in changes.items()}

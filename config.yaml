@@ -1,0 +1,61 @@
+# Every setting at its default. Your own file needs only the keys that it changes.
+# docs/workflow.md explains each, and docs/crawling.md the crawl.
+
+source: sample            # sample | chinanews | netease | a name under crawl.sites | a path
+name: null                # the folder under results/; by default the site's name or the path's stem
+seed: 0
+
+# The delivered clustering, which never sees a label
+n_clusters: auto          # the study uses the number of labels instead, where there are labels
+embedding_model: null     # a sentence-transformers hub name or folder; needs the embeddings extra
+vectors: null             # or your own: a .npy file with a row for each document
+sample_size: 20000        # the model is fitted on at most this many documents, and assigns the rest
+
+# The AMS study
+selectors: [tfidf, mi, ig, chi, wllr]
+metrics: [euclidean, cityblock, cosine, correlation]
+ensemble_sizes: [40, 80, 120, 160, 200]     # T
+repeats: 1                # above 1, scores and figures show the spread
+n_terms: 2000
+selector_labels: given    # given | inferred; an unlabelled corpus is always inferred
+isomap: {neighbors: 30, dimensions: 20}
+optimiser: random         # k-means starts: random | k-means++ | swarm (PSO-ACO, much slower)
+
+# The study of K and PSO-ACO
+tables: [iris, wine, yeast]                 # names or paths; [] skips it
+
+# Reading a path; null: known by the usual names, or detected
+text_column: null
+id_column: null
+label_column: null
+title_column: null
+date_column: null
+encoding: null
+
+# Words
+segmenter: rjieba         # rjieba | jieba | whitespace
+dictionary: null          # a file in jieba's format: a word a line, then optionally its frequency
+stop_words: null          # a file of words to drop, beside the built-in ones
+
+shards: auto              # jobs that extract, count and assign; auto: one for each 100 MB of text
+
+crawl:
+  per_category: 300
+  min_per_category: null  # accept a category that ends with this many; null: the full quota
+  min_characters: 50      # a shorter body does not count
+  delay: 1.0              # seconds between requests to one host
+  concurrency: 4
+  timeout: 20.0           # seconds for one response
+  retries: 3
+  max_retry_after: 60.0   # the longest wait that a site can ask for
+  max_page_mb: 10.0
+  max_listing_pages: 1000
+  max_hours: 12.0
+  contact: null           # an address for the User-Agent, so that a site can reach you
+  sites: {}
+  # sites:
+  #   mysite:
+  #     categories:
+  #       edu: [https://example.org/edu/]     # listing pages, feeds or sitemaps
+  #       war: [https://example.org/war.rss]
+  #     article_urls: /\d{4}/.+\.html$

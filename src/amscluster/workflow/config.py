@@ -1,0 +1,146 @@
+"""The workflow's settings: a closed schema, with the defaults that config.yaml shows."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from amscluster_crawler.config import CrawlConfig, overlay
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from amscluster.cluster.ensemble import METRICS, OPTIMISERS
+from amscluster.errors import InputError
+from amscluster.model.settings import MAX_CLUSTERS, MAX_SEED, SAMPLE_SIZE
+from amscluster.text.options import SEGMENTERS, SELECTORS
+
+_MAX_BYTES = 1_000_000
+
+
+def _choice(kind: str, names: tuple[str, ...]) -> BeforeValidator:
+    def check(value: Any) -> str:
+        if (name := str(value).strip().lower()) not in names:
+            raise ValueError(f"unknown {kind} {value!r}; choose from {', '.join(names)}")
+        return name
+
+    return BeforeValidator(check)
+
+
+def _as_list(value: Any) -> Any:
+    """--config selectors=chi,ig is a string, and ensemble_sizes=40 a number."""
+    if isinstance(value, str | int):
+        return re.split(r"\s*[,，]\s*", str(value).strip())
+    return [] if value is None else value
+
+
+def _unless(*words: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: None if str(value).strip().lower() in words else value)
+
+
+Listed = BeforeValidator(_as_list)
+Distinct = AfterValidator(lambda values: list(dict.fromkeys(values)))
+OptionalText = Annotated[str | None, _unless("", "null", "none")]
+Auto = _unless("auto")
+
+
+class _Closed(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class IsomapConfig(_Closed):
+    neighbors: int = Field(default=30, ge=1, le=1000)
+    dimensions: int = Field(default=20, ge=2, le=1000)
+
+
+class Config(_Closed):
+    source: str = Field(default="sample", min_length=1)
+    name: OptionalText = None
+    n_clusters: Annotated[int | None, Field(ge=1, le=MAX_CLUSTERS), Auto] = None
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
+    repeats: int = Field(default=1, ge=1, le=1000)
+    selectors: Annotated[
+        list[Annotated[str, _choice("selector", SELECTORS)]], Field(min_length=1), Listed, Distinct
+    ] = list(SELECTORS)
+    metrics: Annotated[
+        list[Annotated[str, _choice("metric", METRICS)]], Field(min_length=1), Listed, Distinct
+    ] = list(METRICS)
+    ensemble_sizes: Annotated[
+        list[Annotated[int, Field(ge=1, le=10_000)]], Field(min_length=1), Listed, Distinct
+    ] = [40, 80, 120, 160, 200]
+    n_terms: int = Field(default=2000, ge=1)
+    selector_labels: Annotated[Literal["given", "inferred"], BeforeValidator(str)] = "given"
+    isomap: IsomapConfig = IsomapConfig()
+    optimiser: Annotated[str, _choice("optimiser", OPTIMISERS)] = "random"
+    tables: Annotated[list[str], Listed, Distinct] = ["iris", "wine", "yeast"]
+    text_column: OptionalText = None
+    id_column: OptionalText = None
+    label_column: OptionalText = None
+    title_column: OptionalText = None
+    date_column: OptionalText = None
+    encoding: OptionalText = None
+    segmenter: Annotated[str, _choice("segmenter", SEGMENTERS)] = SEGMENTERS[0]
+    dictionary: OptionalText = None
+    stop_words: OptionalText = None
+    embedding_model: OptionalText = None
+    vectors: OptionalText = None
+    sample_size: int = Field(default=SAMPLE_SIZE, ge=2)
+    shards: Annotated[int | None, Field(ge=1, le=10_000), Auto] = None
+    crawl: CrawlConfig = CrawlConfig()
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if min(self.ensemble_sizes) < len(self.metrics):
+            raise ValueError(
+                f"ensemble_sizes has {min(self.ensemble_sizes)}, too few runs for "
+                f"{len(self.metrics)} metrics"
+            )
+        if self.embedding_model and self.vectors:
+            raise ValueError("give either embedding_model or vectors, not both")
+        return self
+
+
+def load_config(*layers: Path | Mapping[str, Any]) -> Config:
+    """Files or mappings, each laid over those before it."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        merged = overlay(merged, _read(layer) if isinstance(layer, Path) else dict(layer))
+    try:
+        return Config.model_validate(merged)
+    except ValidationError as error:
+        problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors()[:10])
+        raise InputError(f"The config has a mistake:{problems}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.is_file() or path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path} is not a config file: it is missing, or over a megabyte.")
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML in UTF-8: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} must hold lines of `key: value`.")
+    return content
+
+
+def _describe(problem: Any) -> str:
+    place = problem["loc"]
+    key = ".".join(str(part) for part in place if not isinstance(part, int))
+    if problem["type"] == "extra_forbidden":
+        sections = {(): Config, ("isomap",): IsomapConfig, ("crawl",): CrawlConfig}
+        known = getattr(sections.get(place[:-1]), "model_fields", ())
+        close = difflib.get_close_matches(str(place[-1]).lower(), list(known), 1)
+        return f"{key}: unknown key." + (f" Did you mean {close[0]}?" if close else "")
+    if problem["type"] == "value_error":
+        return f"{key}: {problem['ctx']['error']}.".removeprefix(": ")
+    given = "" if problem["type"] == "missing" else f", not {str(problem['input'])[:80]!r}"
+    return f"{key}: {problem['msg']}{given}."

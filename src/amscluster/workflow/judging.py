@@ -1,0 +1,78 @@
+"""One ensemble: AMS's choice, and the scores of it and of every baseline."""
+
+import json
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from amscluster.cluster.agreement import ams_scores
+from amscluster.cluster.consensus import consensus
+from amscluster.cluster.ensemble import deal
+from amscluster.cluster.silhouette import mean_silhouettes
+from amscluster.output.atomic import atomic
+from amscluster.parallel import single_threaded_blas
+from amscluster.workflow.classes import Classes
+from amscluster.workflow.job import Job
+from amscluster.workflow.stores import read_facts, read_points, read_table
+
+MEASURES = ("nmi", "ari", "ss", "silhouette")
+
+
+class Ensemble:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        dealt = deal(int(job.settings["t"]), job.settings["metrics"])
+        names = [f"{metric}_{number}" for metric, number in dealt]
+        labels: dict[str, np.ndarray] = {}
+        runs: dict[str, Any] = {}
+        for path in job.inputs["blocks"]:
+            facts = read_facts(path)
+            table = read_table(path, [name for name in names if name in facts["runs"]])
+            labels |= {name: table[name].to_numpy() for name in table.column_names}
+            runs |= facts["runs"]
+        self.uses_labels = facts["uses_labels"]
+        self.partitions = np.array([labels[name] for name in names])
+        scores = ams_scores(self.partitions)
+        self.runs = [
+            {"metric": metric, "run": number, "ss": score, **runs[name]}
+            for (metric, number), name, score in zip(dealt, names, scores.tolist(), strict=True)
+        ]
+        self.chosen = int(scores.argmax())
+
+    def of_metric(self, metric: str) -> list[int]:
+        return [n for n, run in enumerate(self.runs) if run["metric"] == metric]
+
+    def write_scores(self) -> None:
+        settings = self._job.settings
+        groups = {metric: self.of_metric(metric) for metric in settings["metrics"]}
+        cheapest = {
+            f"best_{metric}": [min(group, key=lambda n: self.runs[n]["cost"])]
+            for metric, group in groups.items()
+        }
+        groups = {"ams": [self.chosen], "mean": [*range(len(self.runs))], **groups, **cheapest}
+        methods = {method: self._mean(group) for method, group in groups.items()}
+        methods["ams"]["metric"] = self.runs[self.chosen]["metric"]
+        methods["consensus"] = self._consensus([self.chosen, *(n for (n,) in cheapest.values())])
+        cell = {"selector": settings["selector"], "T": len(self.runs)}
+        rows = [
+            {**cell, "method": method, "uses_labels": self.uses_labels, "metric": None, **scores}
+            for method, scores in methods.items()
+        ]
+        with atomic(self._job.output("scores")) as scratch:
+            scratch.write_text(json.dumps(rows), "utf-8")
+
+    def _mean(self, group: list[int]) -> dict[str, Any]:
+        return {
+            name: None if self.runs[0][name] is None else fmean(self.runs[n][name] for n in group)
+            for name in MEASURES
+        }
+
+    def _consensus(self, starts: list[int]) -> dict[str, Any]:
+        labels = consensus(self.partitions, starts)
+        with single_threaded_blas():
+            points = read_points(self._job.input("embedding"))
+            silhouette = float(mean_silhouettes(points, [labels], "cosine")[0])
+        # SS is a run's agreement with the ensemble that it is in, and the consensus is in none.
+        scores = Classes.read(self._job.input("classes")).score(labels)
+        return {**scores, "ss": None, "silhouette": silhouette}

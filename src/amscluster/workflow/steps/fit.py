@@ -1,0 +1,25 @@
+"""Fit the model of the delivered clustering."""
+
+from amscluster.delivery.documents import with_chunks
+from amscluster.model.fit import fit_model
+from amscluster.model.settings import FitSettings
+from amscluster.model.store import save_model
+from amscluster.text.word_lists import text_options
+from amscluster.workflow.corpus_file import read_batches
+from amscluster.workflow.job import Job
+from amscluster.workflow.stores import write_records
+
+
+def run(job: Job) -> None:
+    given = job.settings
+    settings = FitSettings(
+        given["n_clusters"],
+        given["seed"],
+        text_options(given["segmenter"], job.path("dictionary"), job.path("stop_words")),
+        given["embedding_model"] and given["embedding_model"][0],
+        given["sample_size"],
+    )
+    documents = with_chunks(read_batches(job.input("corpus")), job.path("vectors"))
+    fit = fit_model((chunk for _, chunk in documents), settings)
+    save_model(fit.model, job.output("model").parent)
+    write_records(job.output("known"), fit.known)

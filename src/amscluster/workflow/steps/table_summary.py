@@ -1,0 +1,8 @@
+"""The table study's CSV files and figures."""
+
+from amscluster.tables.summary import summarise_tables
+from amscluster.workflow.job import Job
+
+
+def run(job: Job) -> None:
+    summarise_tables(job.inputs["results"], job.folder)

@@ -1,0 +1,28 @@
+import pandas as pd
+import samples
+from projects import SMALL, Project
+
+
+def test_from_crawl_to_report(tmp_path):
+    project = Project(tmp_path, SMALL | {"source": "sample", "tables": ["iris"]})
+    assert "model-written" in project.run()
+    out = tmp_path / "results/sample"
+    corpus = pd.read_parquet(out / "corpus.parquet")
+    assert list(corpus) == ["id", "text", "label", "title", "url", "date"]
+    assert sorted(corpus["text"]) == sorted(samples.texts())
+    report = (out / "report.html").read_text("utf-8")
+    assert "model-written" in report
+    assert report.count("data:image/png") == 6
+    assert set(pd.read_csv(tmp_path / "results/tables/k_selection.csv")["table"]) == {"iris"}
+    assert not project.pending()
+
+    pages = {file: file.read_bytes() for file in out.glob("pages/*.warc.gz")}
+    for crawl, crawls in [({"delay": 2}, 0), ({"min_characters": 60}, 0), ({"per_category": 9}, 1)]:
+        project.config["crawl"] = crawl
+        assert project.pending("corpus")["crawl"] == crawls
+    project.run("corpus", "--forceall")
+    assert len(pd.read_parquet(out / "corpus.parquet")) == 45
+    assert {file: file.read_bytes() for file in out.glob("pages/*.warc.gz")} == pages
+
+    next(iter(pages)).unlink()
+    assert project.pending("corpus")["crawl"] == 1
