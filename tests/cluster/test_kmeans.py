@@ -97,6 +97,8 @@ def test_distances_and_assign_match_scipy(metric, dtype):
     labels, costs = assign(points, centres, metric)
     np.testing.assert_array_equal(labels, expected.argmin(axis=1))
     np.testing.assert_allclose(costs, expected.min(axis=1), rtol=1e-4)
+    with pytest.raises(InputError, match="Rows have 4 columns, centres 7"):
+        assign(points[:, :4], centres, metric)
     assert distances(points[:0], centres, metric).shape == (0, 9)
     assert len(assign(points[:0], centres, metric)[0]) == 0
 

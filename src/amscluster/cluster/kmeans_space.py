@@ -80,6 +80,8 @@ class Tiles:
     def as_centres(self, centres: np.ndarray) -> np.ndarray:
         """A copy as the kernels take it: in the rows' precision, and of unit length if they are."""
         copy = np.array(centres, self.rows.dtype, order="C")
+        if copy.shape[1] != self.rows.shape[1]:  # the kernels check no bounds
+            raise InputError(f"Rows have {self.rows.shape[1]} columns, centres {copy.shape[1]}.")
         return prepare(copy, "cosine") if self.angular else copy
 
 

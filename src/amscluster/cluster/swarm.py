@@ -34,7 +34,7 @@ class SwarmSettings:
 
     pso: bool = True
     inertia: tuple[float, float] = (0.9, 0.4)  # in the first generation and the last
-    max_speed: float = 0.2  # as a share of each column's range
+    max_speed: float = 0.05  # as a share of each column's range
 
     aco: bool = True
     alpha: float = 1.0  # the weight of pheromone
