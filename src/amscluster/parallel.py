@@ -5,13 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LOOK_AHEAD = 256
+_LOOK_AHEAD = 4
+_MAX_PROCESSES = 16  # one process reads and writes for them all
 _work: Callable[[Any], Any]  # set in worker processes
 
 
@@ -47,20 +48,23 @@ def stream_processes(
 ) -> Iterator[Result]:
     """Apply work that holds the GIL, in order, with only a few items in memory.
 
-    Worker processes take a second to start, so they are used only when the items' sizes add up
-    to `worth`. Each is sent `work` once.
+    Worker processes take a second to start, so they take over only once the sizes of the items
+    done and just ahead add up to `worth`. Each is sent `work` once.
     """
-    items = iter(items)
+    items, workers = iter(items), min(thread_count(), _MAX_PROCESSES)
     ahead: deque[Item] = deque()
-    total, workers = 0, thread_count()
-    for item in islice(items, _LOOK_AHEAD if workers > 1 else 0):
+    total = 0
+    for item in items:
         ahead.append(item)
-        if (total := total + size(item)) >= worth:
+        total += size(item)
+        if total >= worth and workers > 1 and len(ahead) > 1:
             break
-    items = chain((ahead.popleft() for _ in range(len(ahead))), items)
-    if total < worth:
-        yield from map(work, items)
+        if len(ahead) > _LOOK_AHEAD:
+            yield work(ahead.popleft())
+    else:
+        yield from map(work, ahead)
         return
+    items = chain((ahead.popleft() for _ in range(len(ahead))), items)
     # Unlike multiprocessing, loky neither forks a threaded process nor reruns the user's script.
     from loky import ProcessPoolExecutor
 

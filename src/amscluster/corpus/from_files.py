@@ -5,8 +5,9 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from amscluster.corpus import limits
 from amscluster.corpus.arrays import dates, strings
@@ -15,10 +16,10 @@ from amscluster.corpus.decode import check_legible, decode
 from amscluster.corpus.files import file_format
 from amscluster.corpus.packed import opened
 from amscluster.corpus.schema import CORPUS_SCHEMA
+from amscluster.parallel import stream_processes
 
-_PAGE_GROUP_BYTES = 100_000_000
+_WORTH_PROCESSES = 40_000_000  # bytes of pages
 _SMALL_FILE_BYTES = 1 << 16  # a read costs as much as it asks for
-_MAX_PROCESSES = 8  # one process reads and decodes for them all
 
 
 class Document(NamedTuple):
@@ -39,9 +40,11 @@ def own_columns(names: Sequence[str]) -> list[str]:
 
 
 def read_files(
-    folder: Path, names: Sequence[str], columns: list[str], encoding: str | None, cores: int
+    folder: Path, names: Sequence[str], columns: list[str], encoding: str | None
 ) -> Iterator[Batch]:
-    documents = _extracted(_documents(folder, names, encoding), cores)
+    groups = _grouped(_documents(folder, names, encoding), limits.BATCH_ROWS, limits.BATCH_BYTES)
+    extracted = stream_processes(_extracted, groups, _page_bytes, _WORTH_PROCESSES)
+    documents = chain.from_iterable(extracted)
     for batch in _grouped(documents, limits.BATCH_ROWS, limits.BATCH_BYTES):
         yield _batch(batch, columns)
 
@@ -59,29 +62,19 @@ def _grouped(documents: Iterable[Document], most: int, most_bytes: int) -> Itera
         yield group
 
 
-def _extracted(documents: Iterable[Document], cores: int) -> Iterator[Document]:
-    """Pages become their articles, in several processes once there are enough to pay for them."""
-    for group in _grouped(documents, limits.BATCH_ROWS, _PAGE_GROUP_BYTES):
-        pages = [(each.text, each.url) for each in group if each.is_page]
-        articles = iter(_articles(pages, cores) if pages else [])
-        for each in group:
-            if each.is_page:
-                article = next(articles)
-                yield each._replace(text=article.text, title=article.title, date=article.date)
-            else:
-                yield each
+def _page_bytes(documents: list[Document]) -> int:
+    return sum(2 * len(each.text) for each in documents if each.is_page)
 
 
-def _articles(pages: list[tuple[str, str | None]], cores: int) -> list[Any]:
+def _extracted(documents: list[Document]) -> list[Document]:
+    return [_as_article(each) if each.is_page else each for each in documents]
+
+
+def _as_article(page: Document) -> Document:
     from amscluster.corpus.article import extract_article
 
-    if cores == 1 or sum(2 * len(html) for html, _ in pages) < _PAGE_GROUP_BYTES / 2:
-        return [extract_article(*page) for page in pages]
-    # Unlike multiprocessing, joblib needs no `if __name__` guard in the user's script.
-    from joblib import Parallel, delayed
-
-    pool = Parallel(min(cores, _MAX_PROCESSES), batch_size=16, idle_worker_timeout=10)
-    return pool(delayed(extract_article)(*page) for page in pages)
+    article = extract_article(page.text, page.url)
+    return page._replace(text=article.text, title=article.title, date=article.date)
 
 
 def _batch(documents: list[Document], columns: list[str]) -> Batch:

@@ -15,7 +15,6 @@ from amscluster.corpus.ids import SeenIds, check_unique_ids
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.roles import named_columns
 from amscluster.errors import InputError
-from amscluster.parallel import thread_count
 
 __all__ = ["Batch", "check_unique_ids", "count_hint", "read_batches", "read_corpus"]
 _DEFAULTS = ReadOptions()
@@ -43,7 +42,7 @@ def read_batches(
     elif shard:
         return
     elif file_format(path) in ("html", "warc"):
-        batches = _read_documents(path.parent, [path.name], slice(None), options, thread_count())
+        batches = _read_documents(path.parent, [path.name], slice(None), options)
     else:
         batches = read_table(path, options)
     ids = SeenIds(path)
@@ -85,19 +84,19 @@ def _read_folder(folder: Path, options: ReadOptions, shard: int, shards: int) ->
         logging.getLogger("amscluster").warning("%s: did not read %s.", folder, passed)
     share = slice(-(-len(names) * shard // shards), -(-len(names) * (shard + 1) // shards))
     if file_format(names[0]) in (*DOCUMENT_FORMATS, None):
-        return _read_documents(folder, names, share, options, max(thread_count() // shards, 1))
+        return _read_documents(folder, names, share, options)
     return _read_tables(folder, names, share, options)
 
 
 def _read_documents(
-    folder: Path, names: list[str], share: slice, options: ReadOptions, cores: int
+    folder: Path, names: list[str], share: slice, options: ReadOptions
 ) -> Iterator[Batch]:
     from amscluster.corpus.from_files import own_columns, read_files
 
     for role, name in named_columns(options).items():
         if name != role:
             raise InputError(f"{folder} holds documents, not a table. Leave out --{role}-column.")
-    return read_files(folder, names[share], own_columns(names), options.encoding, cores)
+    return read_files(folder, names[share], own_columns(names), options.encoding)
 
 
 def _read_tables(

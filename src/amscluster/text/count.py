@@ -1,20 +1,20 @@
 """Counting the terms of documents."""
 
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import repeat
+from itertools import compress, repeat
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy import sparse
 
+from amscluster.corpus.arrays import strings
 from amscluster.text.options import TextOptions
 from amscluster.text.segment import joined, segmenter, spelling
 
 DROPPED = -1
 LONGEST_TERM = 40
-_REMEMBERED_TOKENS = 1_000_000
 # The English stop list was made for web search; these are words of the news.
 _TOPICAL = {"ai", "bill", "computer", "fire", "microsoft", "novel", "research", "tv", "uk", "web"}
 
@@ -39,28 +39,6 @@ class Counts:
         matrix = sparse.csr_array((self.matrix.data[kept], columns[kept], starts), shape=shape)
         # Sorted by a round trip, which takes linear time. Sums then run in one order in any batch.
         return matrix.tocsc().tocsr()
-
-
-class _Vocabulary(dict[str, int]):
-    """Token to term number, deciding about each distinct token once."""
-
-    def __init__(self, options: TextOptions) -> None:
-        self.stop_words = stop_words(options)
-        self.terms: list[str] = []
-
-    def __missing__(self, token: str) -> int:
-        term = token.lower()
-        number = DROPPED
-        if term not in self.stop_words and can_be_term(term):
-            number = len(self.terms)
-            self.terms.append(term)
-        self[token] = number
-        return number
-
-
-@lru_cache(maxsize=4)
-def _vocabulary(options: TextOptions, thread: int) -> _Vocabulary:
-    return _Vocabulary(options)
 
 
 def is_han(character: str) -> bool:
@@ -88,46 +66,39 @@ def stop_words(options: TextOptions) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class Tokens:
-    """Each text as the numbers of its tokens in `terms`, or DROPPED."""
+    """The texts' terms in order, as numbers into `terms`."""
 
-    sequences: list[np.ndarray]
+    numbers: np.ndarray
+    starts: np.ndarray  # of each text, and then the end
     terms: list[str]
 
+    def rows(self) -> np.ndarray:
+        """The text that each token is in."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
     def counts(self) -> Counts:
-        counts = Counts(_tally(self.sequences, len(self.terms)), self.terms)
-        return counts.columns(np.flatnonzero(np.bincount(counts.matrix.indices)))
+        entries = np.ones(len(self.numbers), np.float32), self.numbers, self.starts.astype(np.int32)
+        shape = len(self.starts) - 1, len(self.terms)
+        # By column, repeats lie side by side, and add up without a sort.
+        by_term = sparse.csr_array(entries, shape=shape).tocsc()
+        by_term.sum_duplicates()
+        return Counts(by_term.tocsr(), self.terms)
 
 
 def tokenise(texts: Iterable[str], options: TextOptions) -> Tokens:
     """Segment the texts. Terms are words, and Chinese characters that stand alone."""
-    if len(_vocabulary(options, threading.get_ident())) > _REMEMBERED_TOKENS:
-        _vocabulary.cache_clear()
-    vocabulary = _vocabulary(options, threading.get_ident())
-    number = vocabulary.__getitem__
-    sequences = [
-        np.fromiter(map(number, tokens), np.int32, len(tokens))
-        for tokens in map(segmenter(options), texts)
-    ]
-    return Tokens(sequences, vocabulary.terms)
-
-
-def _tally(sequences: Sequence[np.ndarray], width: int) -> sparse.csr_array:
-    """Count the columns in each sequence."""
-    # NumPy's vectorised sort of each short row beats SciPy's sum_duplicates several times over.
-    rows = [np.sort(sequence) for sequence in sequences]
-    ends = np.cumsum([0, *map(len, rows)])
-    columns = np.concatenate([*rows, np.array([DROPPED], np.int32)])
-    changes = np.ones(len(columns), bool)
-    np.not_equal(columns[1:], columns[:-1], out=changes[1:])
-    changes[ends] = True
-    starts = np.flatnonzero(changes)
-    lengths, starts = np.diff(starts), starts[:-1]
-    kept = columns[starts] != DROPPED
-    starts = starts[kept]
-    row_starts = starts.searchsorted(ends).astype(np.int32)
-    return sparse.csr_array(
-        (lengths[kept].astype(np.float32), columns[starts], row_starts), shape=(len(rows), width)
-    )
+    # Arrow numbers the tokens several times faster than a dict, and leaves out the spaces.
+    lines = strings([" ".join(tokens) for tokens in map(segmenter(options), texts)])
+    split = pc.ascii_split_whitespace(lines)
+    numbered_tokens = split.values.dictionary_encode()
+    spellings = pc.ascii_lower(numbered_tokens.dictionary).to_pylist()
+    stopped = stop_words(options)
+    wanted = np.array([term not in stopped and can_be_term(term) for term in spellings], bool)
+    numbers = np.where(wanted, wanted.cumsum() - 1, DROPPED).astype(np.int32)
+    numbers = numbers.take(np.from_dlpack(numbered_tokens.indices))
+    kept = np.flatnonzero(numbers != DROPPED)
+    starts = kept.searchsorted(np.from_dlpack(split.offsets))
+    return Tokens(numbers[kept], starts, list(compress(spellings, wanted.tolist())))
 
 
 def merge_counts(parts: Sequence[Counts]) -> Counts:

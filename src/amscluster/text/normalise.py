@@ -43,7 +43,7 @@ def normalise(text: str) -> str:
     """Resolve entities, fold widths, case and Traditional characters, and blank out controls."""
     if "&" in text:
         # Scraped text is often escaped twice, as in "&amp;nbsp;".
-        text = html.unescape(html.unescape(text))
+        text = html.unescape(html.unescape(text.replace("&nbsp;", " ").replace("&nbsp", " ")))
     codes = code_points(text)
     folded = _fold_simple(codes)
     special = np.flatnonzero(folded == _SPECIAL)
@@ -63,7 +63,7 @@ def normalise(text: str) -> str:
 def _simplify(text: str, traditional: str) -> str:
     """Whole phrases decide what some characters become, so OpenCC sees the whole text."""
     # Taiwan's rules (著 to 着, 么 to 幺) would harm Simplified text that only quotes a few forms.
-    if len(traditional) * 20 < len(set(text)):
+    if len(traditional) < min(len(text) / 25, 30):
         return _converter("t2s").convert(text)
     return _converter("tw2s").convert(text.replace("么", "麼"))
 

@@ -3,7 +3,7 @@
 import numpy as np
 import xxhash
 
-from amscluster.text.count import DROPPED, Tokens
+from amscluster.text.count import Tokens
 
 _BINS = 32
 _EMPTY = np.iinfo(np.uint64).max
@@ -13,18 +13,12 @@ _SHARED = 0.55  # Jaccard similarity
 
 def sketches(tokens: Tokens) -> np.ndarray:
     """A row a document: a fingerprint of all its word pairs, then their MinHash in _BINS bins."""
-    numbers = np.concatenate(tokens.sequences)
-    rows = np.repeat(np.arange(len(tokens.sequences)), [len(each) for each in tokens.sequences])
-    kept = np.flatnonzero(numbers != DROPPED)
-    numbers, rows = numbers[kept], rows[kept]
     # Terms are hashed by spelling: their numbers depend on the order in which they were met.
-    used = np.flatnonzero(np.bincount(numbers))
-    term_hashes = np.zeros(len(tokens.terms), np.uint64)
-    term_hashes[used] = [xxhash.xxh3_64_intdigest(tokens.terms[n].encode()) for n in used.tolist()]
-    words = term_hashes[numbers]
+    hashes = [xxhash.xxh3_64_intdigest(term.encode()) for term in tokens.terms]
+    words, rows = np.array(hashes, np.uint64)[tokens.numbers], tokens.rows()
     before = np.roll(words, 1) * (np.diff(rows, prepend=-1) == 0)
     pairs = (before * _MIXER ^ words) * _MIXER
-    sketch = np.full((len(tokens.sequences), 1 + _BINS), _EMPTY)
+    sketch = np.full((len(tokens.starts) - 1, 1 + _BINS), _EMPTY)
     cells = rows * (1 + _BINS)
     np.add.at(sketch.ravel(), cells, pairs)
     bins = (pairs >> np.uint64(32)).astype(np.intp) % _BINS
