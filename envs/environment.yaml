@@ -1,1 +1,38 @@
-channels: [conda-forge]
+# conda env create -f envs/environment.yaml && conda activate amscluster && pip install .
+name: amscluster
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pip
+  - filelock
+  - jieba
+  - jinja2
+  - jmespath
+  - loky
+  - matplotlib-base
+  - numba
+  - numpy
+  - openpyxl
+  - pillow
+  - platformdirs
+  - pyarrow
+  - pydantic
+  - python-xxhash
+  - pyyaml
+  - rich
+  - scikit-learn
+  - scipy
+  - threadpoolctl
+  # conda-forge lacks these, or has only older releases.
+  - pip:
+      - chompjs>=1.4
+      - fastwarc>=2.1
+      - opencc>=1.1.9
+      - pylopdf-fonts-zh-cn>=0.1.1
+      - python-calamine>=0.12
+      - rjieba>=0.2.2
+      - scrapy>=2.20
+      - snakemake[reports]>=9.27,<10
+      - stopwordsiso>=0.7
+      - turbohtml>=1.16

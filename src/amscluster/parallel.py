@@ -1,6 +1,7 @@
 """Work on several cores, within the job's allowance."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +12,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_WORKER = "amscluster-worker"
 _LOOK_AHEAD = 4
 _MAX_PROCESSES = 16  # one process reads and writes for them all
 _work: Callable[[Any], Any]  # set in worker processes
@@ -18,6 +20,8 @@ _work: Callable[[Any], Any]  # set in worker processes
 
 def thread_count() -> int:
     """The cores that we may use: OMP_NUM_THREADS, which Snakemake sets for a job, or all."""
+    if threading.current_thread().name.startswith(_WORKER):  # the other cores are taken
+        return 1
     allowance = os.environ.get("OMP_NUM_THREADS", "")
     if allowance.isdigit() and int(allowance) > 0:
         return int(allowance)
@@ -32,7 +36,7 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     threads = min(thread_count(), len(items))
     if threads <= 1:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads, _WORKER) as pool:
         return list(pool.map(work, items))
 
 

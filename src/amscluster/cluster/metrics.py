@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from amscluster.cluster.ensemble import METRICS
 from amscluster.errors import InputError
 
-METRICS = ("euclidean", "cityblock", "cosine", "correlation")
 ANGULAR = ("cosine", "correlation")
 
 

@@ -1,0 +1,44 @@
+"""Synthetic corpora of any size: real sentences, recombined within their category."""
+
+import re
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from timing import data_folder
+
+from amscluster.output.atomic import atomic
+
+_SENTENCE = re.compile(r"[^。！？\n]{4,}[。！？]?")
+_BATCH = 2000
+
+
+def synthetic_corpus(documents: int) -> Path:
+    """A Parquet file, made once. Each document has as many sentences as one of sogou9's."""
+    path = Path(tempfile.gettempdir()) / f"amscluster-benchmarks/synthetic{documents}.parquet"
+    if path.exists():
+        return path
+    real = pq.read_table(data_folder() / "corpora/sogou9.parquet").to_pydict()
+    pools, lengths = defaultdict(list), []
+    for text, label in zip(real["text"], real["label"], strict=True):
+        found = _SENTENCE.findall(text)
+        pools[label] += found
+        lengths.append(max(1, len(found)))
+    sentences = pa.array([sentence for pool in pools.values() for sentence in pool])
+    sizes = np.array([len(pool) for pool in pools.values()])
+    rng = np.random.default_rng(documents)
+    schema = pa.schema(dict.fromkeys(("id", "label", "text"), pa.string()))
+    with atomic(path) as scratch, pq.ParquetWriter(scratch, schema) as writer:
+        for first in range(0, documents, _BATCH):
+            ids = np.arange(first, min(documents, first + _BATCH))
+            labels, counts = rng.integers(len(pools), size=len(ids)), rng.choice(lengths, len(ids))
+            owners = np.repeat(labels, counts)
+            drawn = sentences.take((sizes.cumsum() - sizes)[owners] + rng.integers(sizes[owners]))
+            texts = pc.binary_join(pa.ListArray.from_arrays([0, *counts.cumsum()], drawn), "")
+            columns = [ids.astype(str), np.array(list(pools))[labels], texts]
+            writer.write_table(pa.table(columns, schema=schema))
+    return path
