@@ -36,7 +36,7 @@ include: "rules/report.smk"
 
 
 onstart:
-    session.start(plan)
+    session.start(plan, workflow)
 
 
 onsuccess:

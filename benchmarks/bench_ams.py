@@ -16,6 +16,7 @@ _MILLION = """
 import time, numpy as np
 from amscluster import ams_scores
 runs = np.random.default_rng(0).integers(5, size=(200, 1_000_000), dtype=np.int32)
+ams_scores(runs[:, :100])
 for size in 100_000, 1_000_000:
     start = time.perf_counter()
     ams_scores(runs[:, :size])

@@ -3,9 +3,11 @@ rule runs:
     input:
         embedding=f"{OUT}/matrices/{{selector}}/embedding.parquet",
         classes=f"{OUT}/matrices/classes.parquet",
+        earlier=plan.blocks,
         changes=plan.changes("runs"),
     output:
         runs=f"{OUT}/runs/{{selector}}/repeat{{repeat}}-block{{block}}.parquet",
+        pairs=f"{OUT}/runs/{{selector}}/repeat{{repeat}}-block{{block}}-pairs.parquet",
     log:
         f"{OUT}/logs/runs/{{selector}}-{{repeat}}-{{block}}.log",
     conda:
@@ -24,6 +26,7 @@ rule ensemble:
     """Deal T runs to the metrics, and let AMS choose one."""
     input:
         blocks=plan.blocks,
+        pairs=plan.pairs,
         embedding=f"{OUT}/matrices/{{selector}}/embedding.parquet",
         classes=f"{OUT}/matrices/classes.parquet",
         changes=plan.changes("ensemble"),
@@ -51,6 +54,7 @@ rule repeat:
     """Score the same ensemble again, from other seeds."""
     input:
         blocks=plan.blocks,
+        pairs=plan.pairs,
         embedding=f"{OUT}/matrices/{{selector}}/embedding.parquet",
         classes=f"{OUT}/matrices/classes.parquet",
         changes=plan.changes("repeat"),

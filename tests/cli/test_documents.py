@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import samples
@@ -83,6 +84,22 @@ def test_split(run, tmp_path):
     assert set(parts["cluster"]) == {0, 1, 2}
     assert "no cluster 9" in amscluster("split", run[0] / "out", 9, "--out", tmp_path, fails=True)
     assert "is an input" in amscluster("split", tmp_path, 0, "--out", tmp_path, fails=True)
+
+
+def test_vectors_in_any_form_give_the_same_result(tmp_path):
+    corpus = samples.write_corpus(tmp_path / "news.parquet", 8)
+    vectors = np.random.default_rng(0).normal(size=(40, 3)).round(2)
+    np.save(tmp_path / "v.npy", vectors)
+    backwards = pd.DataFrame(vectors, [f"{n:04}" for n in range(40)], list("abc"))[::-1]
+    backwards.to_csv(tmp_path / "v.csv", index_label="id")
+    lists = {"id": backwards.index, "vector": list(backwards.to_numpy())}
+    pd.DataFrame(lists).to_parquet(tmp_path / "v.parquet")
+    results = []
+    for form in ("npy", "csv", "parquet"):
+        options = "--vectors", tmp_path / f"v.{form}", "--out", tmp_path / form
+        assert "+ vectors" in amscluster("cluster", corpus, *options)
+        results.append(assignments(tmp_path / form))
+    assert results[0] == results[1] == results[2]
 
 
 def test_mistakes_are_named(run, tmp_path):

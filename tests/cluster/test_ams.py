@@ -9,7 +9,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from amscluster import AMS, InputError, Isomap, TermSelector, ams_scores
-from amscluster.cluster import agreement
 from amscluster.cluster.consensus import consensus
 from amscluster.cluster.scores import ari, nmi
 
@@ -28,11 +27,10 @@ def noisy_runs(seed, runs, documents, k):
     return np.where(rng.random(noise.shape) < 0.3, noise, rng.integers(k, size=documents))
 
 
-@pytest.mark.parametrize("k", [2, 5, 30, 150])
+@pytest.mark.parametrize("k", [2, 5, 30, 600])
 @pytest.mark.parametrize("seed", range(3))
-def test_scores_equal_the_dense_formula(k, seed, monkeypatch):
-    monkeypatch.setattr(agreement, "_BLOCK_CELLS", 2000)
-    runs = noisy_runs(seed, 9, 200, k)
+def test_scores_equal_the_dense_formula(k, seed):
+    runs = noisy_runs(seed, 9, 500, k)
     runs = np.vstack([runs, runs[:2] * -7 + 10**12])  # the same partitions under other names
     np.testing.assert_allclose(ams_scores(runs), dense_scores(runs), rtol=0, atol=1e-9)
 

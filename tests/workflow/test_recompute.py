@@ -1,12 +1,15 @@
+import json
 import os
 import shutil
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
 import samples
 import yaml
-from projects import Project
+from projects import SMALL, Project
 
+from amscluster import ams_scores
 from amscluster.workflow.config import Config, IsomapConfig, load_config
 from amscluster.workflow.digests import PACKAGES
 
@@ -115,7 +118,12 @@ def test_adding_and_removing_parts_of_the_grid(project, finished):
     project.config["ensemble_sizes"] = [4, 8, 240]
     project.run()
     assert [file.stat().st_mtime_ns for file in files] == before
-    assert len(project.results()["clusterings/chi/cosine/T240.parquet"]) == 1 + 120
+    # Its runs span two blocks.
+    tables = [pq.read_table(out / f"clusterings/chi/{m}/T240.parquet") for m in SMALL["metrics"]]
+    runs = [run for each in tables for run in each.drop_columns("id").to_pydict().values()]
+    facts = [json.loads(each.schema.metadata[b"amscluster"])["runs"] for each in tables]
+    assert len(runs) == 240
+    np.testing.assert_allclose([run["ss"] for each in facts for run in each], ams_scores(runs))
 
     project.config |= {"ensemble_sizes": [8], "selectors": ["chi"]}
     assert project.pending() == SCORES | {"similarity_figure": 1}

@@ -104,7 +104,9 @@ def _add_columns(group: Any, *roles: str) -> None:
 def _add_reading(parser: argparse.ArgumentParser) -> Any:
     group = parser.add_argument_group("reading")
     _add_columns(group, "text", "id", "label", "title", "date")
-    group.add_argument("--vectors", type=Path, metavar="FILE", help=".npy, a row for each document")
+    group.add_argument(
+        "--vectors", type=Path, metavar="FILE", help="your own vectors: .npy or a table"
+    )
     return group
 
 

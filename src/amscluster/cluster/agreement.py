@@ -1,45 +1,49 @@
-"""How far each partition agrees with the ensemble that it belongs to.
+"""How far each partition agrees with the ensemble that it belongs to."""
 
-NumPy alone: the workflow's many small jobs would spend more on importing Numba than it saves.
-"""
-
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import xxhash
 
-from amscluster.cluster.scores import pairs
+from amscluster.cluster.pair_kernels import pairs_by_bits, pairs_by_counting, renumber, set_bits
+from amscluster.cluster.sokal_sneath import sokal_sneath
 from amscluster.errors import InputError
-from amscluster.parallel import map_threads
+from amscluster.parallel import map_threads, thread_count
 
-_BLOCK_CELLS = 2**23  # under 2**24, so that float32 counts exactly
-# A matrix product costs K² for each document and pair of runs, and counting costs about this much.
-_COUNTING_COST = 200
-_PRODUCT_CLUSTERS = 4096
+# Two runs cost K² words of bits for every 64 documents, or a count for each: even at about this K.
+_BITS_UP_TO = 16
 
 
 def ams_scores(partitions: Any) -> np.ndarray:
     """Each partition's Sokal-Sneath similarity to the ensemble's mean co-association matrix.
 
     `partitions` is T runs by N documents, of any integer labels. The result is exact, and comes
-    from contingency tables, so no N x N array is made. A partition with one cluster, or with no
-    two documents together, scores 0.
+    from contingency tables, so no N x N array is made.
     """
-    labels = renumbered(partitions)
-    runs, run_of, copies = distinct_rows(labels)
-    shared = _shared_pairs(runs)
-    share = copies / len(labels)
-    together, expected = np.diag(shared), np.diag(shared) @ share
-    total = pairs(np.asarray(labels.shape[1]))
-    a = shared @ share
-    d = total - together - expected + a
-    margins = together * expected * (total - together) * (total - expected)
-    defined = margins > 0
-    return np.divide(a * d, np.sqrt(margins * defined), out=np.zeros_like(a), where=defined)[run_of]
+    labels = _checked(partitions)
+    return sokal_sneath(shared_pairs(labels), labels.shape[1])
 
 
-def renumbered(partitions: Any) -> np.ndarray:
-    """Clusters numbered in order of first appearance, so that equal partitions are equal rows."""
+def shared_pairs(partitions: np.ndarray) -> np.ndarray:
+    """For each two runs, the number of pairs of documents that both put together."""
+    runs, sizes, run_of = _distinct_runs(partitions)
+    shared = np.zeros((len(runs), len(runs)), np.int64)
+    if sizes.mean() <= _BITS_UP_TO:
+        starts = np.concatenate([[0], sizes.cumsum()])
+        bits = np.zeros((starts[-1], -(-runs.shape[1] // 64)), np.uint64)
+        set_bits(runs, starts, bits)
+        words, step = np.ascontiguousarray(bits.T), thread_count()
+        map_threads(lambda first: pairs_by_bits(words, starts, first, step, shared), range(step))
+    else:
+
+        def count(run: int) -> None:
+            pairs_by_counting(runs, run, runs[run].argsort(kind="stable"), sizes.max(), shared)
+
+        map_threads(count, range(len(runs)))
+    return np.maximum(shared, shared.T)[np.ix_(run_of, run_of)]
+
+
+def _checked(partitions: Any) -> np.ndarray:
     try:
         given = np.asarray(partitions)
     except ValueError as error:
@@ -49,64 +53,22 @@ def renumbered(partitions: Any) -> np.ndarray:
         raise InputError(
             f"Expected T x N integer labels, not {given.dtype} values of shape {given.shape}."
         )
-    rows = []
-    positions = np.arange(given.shape[1])
-    for labels in given:
-        if given.dtype.kind not in "iu" or labels.min() < 0 or labels.max() >= len(labels):
-            labels = np.unique(labels, return_inverse=True)[1]
-        first = np.full(int(labels.max()) + 1, len(labels))
-        np.minimum.at(first, labels, positions)
-        rows.append(first.argsort().argsort().astype(np.min_scalar_type(len(first))).take(labels))
-    return np.array(rows)
+    return given
 
 
-def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct rows, which of them each row is, and how often each occurs."""
-    rows = np.ascontiguousarray(rows)
-    whole_rows = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-    _, first, which, copies = np.unique(whole_rows, True, True, True)
-    return rows[first], which, copies
-
-
-def cluster_starts(runs: np.ndarray) -> np.ndarray:
-    """Where each run's clusters start in one numbering of them all, and then their total."""
-    return np.concatenate([[0], np.cumsum(runs.max(axis=1).astype(np.intp) + 1)])
-
-
-def one_hot_blocks(runs: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """Blocks of documents, with a column for each cluster of each run."""
-    starts = cluster_starts(runs)
-    step = max(1, _BLOCK_CELLS // starts[-1])
-    for first in range(0, runs.shape[1], step):
-        columns = runs[:, first : first + step].T + starts[:-1]
-        block = np.zeros((len(columns), starts[-1]), np.float32)
-        np.put_along_axis(block, columns, 1, axis=1)
-        yield slice(first, first + step), block
-
-
-def _shared_pairs(runs: np.ndarray) -> np.ndarray:
-    """For each two runs, the number of pairs of documents that both put together."""
-    starts = cluster_starts(runs)
-    if (starts[-1] / len(runs)) ** 2 > _COUNTING_COST or starts[-1] > _PRODUCT_CLUSTERS:
-        upper = np.array(map_threads(lambda run: _count_pairs(runs, run), range(len(runs))))
-        return upper + np.triu(upper, 1).T
-    # One product of the one-hot labels holds every contingency table.
-    tables = np.zeros((starts[-1], starts[-1]))
-    for _, block in one_hot_blocks(runs):
-        tables += block.T @ block
-    tables *= tables
-    squares = np.add.reduceat(np.add.reduceat(tables, starts[:-1], axis=1), starts[:-1], axis=0)
-    return (squares - runs.shape[1]) / 2
-
-
-def _count_pairs(runs: np.ndarray, run: int) -> np.ndarray:
-    """One run's shared pairs with itself and each later run."""
-    shared = np.zeros(len(runs))
-    width = int(runs.max()) + 1
-    rows = runs[run].astype(np.intp) * width
-    for other in range(run, len(runs)):
-        cells = rows + runs[other]
-        small_table = width * width <= 8 * len(cells)
-        counts = np.bincount(cells) if small_table else np.unique_counts(cells).counts
-        shared[other] = (counts @ counts - len(cells)) / 2
-    return shared
+def _distinct_runs(partitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """The different partitions, their numbers of clusters, and which of them each run is."""
+    documents = partitions.shape[1]
+    if partitions.dtype.kind not in "iu" or partitions.min() < 0 or partitions.max() >= documents:
+        partitions = np.array([np.unique(run, return_inverse=True)[1] for run in partitions], "i4")
+    most = int(partitions.max()) + 1
+    runs = np.empty(partitions.shape, np.uint8 if most <= 256 else np.int32)
+    place_of: dict[bytes, int] = {}
+    sizes, run_of = [], []
+    for labels in partitions:
+        slot = runs[len(sizes)]
+        size = renumber(labels.astype(np.int32), np.full(most, -1, np.int32), slot)
+        run_of.append(place_of.setdefault(xxhash.xxh3_128_digest(slot), len(sizes)))
+        if len(place_of) > len(sizes):
+            sizes.append(size)
+    return runs[: len(sizes)], np.array(sizes), run_of

@@ -12,7 +12,7 @@ def contingency(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return cells.reshape(shape)
 
 
-def pairs(counts: np.ndarray) -> np.ndarray:
+def _pairs(counts: np.ndarray) -> np.ndarray:
     """The number of unordered pairs within each count."""
     return counts * (counts - 1.0) / 2
 
@@ -33,10 +33,10 @@ def ari(classes: np.ndarray, partition: np.ndarray) -> float:
 
 
 def table_ari(table: np.ndarray) -> float:
-    both, first, second = (pairs(counts).sum() for counts in (table, table.sum(1), table.sum(0)))
+    both, first, second = (_pairs(counts).sum() for counts in (table, table.sum(1), table.sum(0)))
     if both == first == second:
         return 1.0
-    expected = first * second / pairs(table.sum())
+    expected = first * second / _pairs(table.sum())
     return float((both - expected) / ((first + second) / 2 - expected))
 
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from amscluster.corpus.batch import Batch
-from amscluster.errors import InputError
+from amscluster.delivery.vectors_file import VectorsFile
 from amscluster.model.chunks import Chunk, texts_of
-from amscluster.model.vectors import checked_vectors, open_vectors
 
 if TYPE_CHECKING:
     from amscluster.model.model import Model
@@ -25,18 +24,17 @@ def with_chunks(
 
     `first_row` says that the batches are only a part of the input, and where it starts.
     """
-    vectors = None if vectors_file is None else open_vectors(vectors_file)
+    vectors = None if vectors_file is None else VectorsFile(vectors_file)
     row = first_row or 0
     for batch in batches:
-        chunk = Chunk.of(texts_of(batch.documents))
-        first, row = row, row + len(chunk.texts)
-        if vectors is not None:
-            if row > len(vectors):
-                raise InputError(f"{vectors_file} has {len(vectors)} rows, fewer than the input.")
-            chunk = Chunk(chunk.texts, checked_vectors(vectors[first:row], vectors_file, first))
-        yield batch, chunk
-    if vectors is not None and first_row is None and row != len(vectors):
-        raise InputError(f"{vectors_file} has {len(vectors)} rows, and the input {row} documents.")
+        texts = texts_of(batch.documents)
+        if vectors is None:
+            yield batch, Chunk.of(texts)
+        else:
+            yield batch, Chunk(texts, vectors.take(batch.documents["id"], row))
+        row += len(texts)
+    if vectors is not None and first_row is None:
+        vectors.check_count(row)
 
 
 def assigned(

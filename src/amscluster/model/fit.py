@@ -100,7 +100,7 @@ def _fit_rows(rows: Rows, known: np.ndarray, features: Features, settings: FitSe
         silhouette = mean_silhouettes(points[winner.view], [labels], "cosine", settings.seed)[0]
     summary = Summary(
         topics=[Topic("", [], [], float(stability)) for stability in verdict.stability],
-        view=winner.view,
+        view=winner.view + (" + vectors" if rows.vectors.size else ""),
         metric=winner.metric,
         n_runs=verdict.n_runs,
         agreement=verdict.agreement,

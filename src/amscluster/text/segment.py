@@ -18,6 +18,7 @@ from amscluster.text.options import SEGMENTERS, TextOptions
 
 Cut = Callable[[str], list[str]]
 
+_HAN = re.compile("[\u3400-\u9fff]")
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+")
 _MODEL_NUMBER = re.compile(r"-(?<=[a-z]-)(?=\d)")  # F-16 and F16 are one term
 
@@ -37,7 +38,7 @@ def segmenter(options: TextOptions) -> Cut:
         text = spelling(text)
         if broken:
             text = close_up.sub(lambda match: joined(match[0]), text)
-        return text.split() if text.isascii() else cut(text)
+        return cut(text) if not text.isascii() and _HAN.search(text) else text.split()
 
     return segment
 

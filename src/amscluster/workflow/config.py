@@ -74,7 +74,7 @@ class Config(_Closed):
         list[Annotated[str, _choice("metric", METRICS)]], Field(min_length=1), Listed, Distinct
     ] = list(METRICS)
     ensemble_sizes: Annotated[
-        list[Annotated[int, Field(ge=1, le=10_000)]], Field(min_length=1), Listed, Distinct
+        list[Annotated[int, Field(ge=1, le=2000)]], Field(min_length=1), Listed, Distinct
     ] = [40, 80, 120, 160, 200]
     n_terms: int = Field(default=2000, ge=1)
     selector_labels: Annotated[Literal["given", "inferred"], BeforeValidator(str)] = "given"

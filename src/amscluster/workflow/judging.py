@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from amscluster.cluster.agreement import ams_scores
 from amscluster.cluster.consensus import consensus
 from amscluster.cluster.ensemble import deal
 from amscluster.cluster.silhouette import mean_silhouettes
+from amscluster.cluster.sokal_sneath import sokal_sneath
 from amscluster.output.atomic import atomic
 from amscluster.parallel import single_threaded_blas
 from amscluster.workflow.classes import Classes
 from amscluster.workflow.job import Job
-from amscluster.workflow.stores import read_facts, read_points, read_table
+from amscluster.workflow.stores import read_columns, read_facts, read_points
 
 MEASURES = ("nmi", "ari", "ss", "silhouette")
 
@@ -28,12 +28,14 @@ class Ensemble:
         runs: dict[str, Any] = {}
         for path in job.inputs["blocks"]:
             facts = read_facts(path)
-            table = read_table(path, [name for name in names if name in facts["runs"]])
-            labels |= {name: table[name].to_numpy() for name in table.column_names}
+            labels |= read_columns(path, [name for name in names if name in facts["runs"]])
             runs |= facts["runs"]
         self.uses_labels = facts["uses_labels"]
         self.partitions = np.array([labels[name] for name in names])
-        scores = ams_scores(self.partitions)
+        pairs = read_columns(job.input("pairs"))
+        row_of = {name: row for row, name in enumerate(pairs)}
+        shared = np.array([pairs[name] for name in names])[:, [row_of[name] for name in names]]
+        scores = sokal_sneath(shared, self.partitions.shape[1])
         self.runs = [
             {"metric": metric, "run": number, "ss": score, **runs[name]}
             for (metric, number), name, score in zip(dealt, names, scores.tolist(), strict=True)

@@ -23,7 +23,7 @@ _SHARD_BYTES = 100_000_000
 _WORTH_THREADS = 20_000_000
 _MAX_THREADS = 4
 # Newer than every result, so that a job is rerun by having it as an input that is not ancient.
-_CLOCK = Path(".snakemake/amscluster.clock")
+_CLOCK = Path(".snakemake/settings-inputs-or-code-changed")
 
 
 class Plan:
@@ -48,7 +48,7 @@ class Plan:
         """The input that reruns a job whose receipt does not match what it would use now."""
 
         def clock(wildcards: Any) -> Any:
-            receipt = self._receipt(rule, wildcards)
+            receipt = self.receipt(rule, wildcards)
             if receipt not in self.seen:
                 self.seen[receipt] = not self._is_main or receipt.is_current(
                     self.uses.settings(rule, dict(wildcards.items())), self._digest
@@ -64,7 +64,7 @@ class Plan:
         """
 
         def command(wildcards: Any, input: Any, output: Any) -> str:
-            receipt = self._receipt(rule, wildcards)
+            receipt = self.receipt(rule, wildcards)
             described = {
                 "rule": rule,
                 "name": receipt.job,
@@ -80,11 +80,17 @@ class Plan:
         return command
 
     def blocks(self, wildcards: Any) -> list[str]:
-        """The files of runs that an ensemble of this size draws on."""
-        count = math.ceil(int(wildcards.t) / len(self.config.metrics) / RUNS_PER_BLOCK)
-        repeat = wildcards.get("repeat", "0")
-        folder = f"{self.out}/runs/{wildcards.selector}"
-        return [f"{folder}/repeat{repeat}-block{block}.parquet" for block in range(count)]
+        """The files of runs that an ensemble draws on, or that come before a block."""
+        if "block" in wildcards.keys():  # noqa: SIM118, since `in` looks among the values
+            count = int(wildcards.block)
+        else:
+            count = math.ceil(int(wildcards.t) / len(self.config.metrics) / RUNS_PER_BLOCK)
+        start = f"{self.out}/runs/{wildcards.selector}/repeat{wildcards.get('repeat', '0')}"
+        return [f"{start}-block{block}.parquet" for block in range(count)]
+
+    def pairs(self, wildcards: Any) -> str:
+        """The last block's counts of shared pairs, which cover the blocks before it."""
+        return self.blocks(wildcards)[-1].removesuffix(".parquet") + "-pairs.parquet"
 
     def cells(self) -> list[str]:
         """The scores of every selector, ensemble size and repeat."""
@@ -114,7 +120,7 @@ class Plan:
         megabytes = self.source.size / 1e6 / (len(self.shards) if sharded else 1)
         return lambda wildcards, attempt: math.ceil(base + per_mb * megabytes) * 2 ** (attempt - 1)
 
-    def _receipt(self, rule: str, wildcards: Any) -> Receipt:
+    def receipt(self, rule: str, wildcards: Any) -> Receipt:
         folder = TABLES if rule.startswith("table") else self.source.folder
         return Receipt(folder, "-".join([rule, *(value for _, value in sorted(wildcards.items()))]))
 

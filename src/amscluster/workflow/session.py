@@ -28,12 +28,16 @@ def open_plan(workflow: Any, overrides: Mapping[str, Any], ancient: Callable[[st
         sys.exit(f"amscluster: {describe_failure(error)}")
 
 
-def start(plan: Plan) -> None:
-    """Take the results folders, and clear away what the config no longer asks for."""
+def start(plan: Plan, workflow: Any) -> None:
+    """Take the results folders, and clear them of what is out of date or no longer asked for.
+
+    A run that stops half way then leaves no old report beside new results.
+    """
     from filelock import FileLock, Timeout
 
+    due = [plan.receipt(job.rule.name, job.wildcards) for job in workflow.dag.needrun_jobs()]
     # Sources share the table study, so only a run with work to do there takes it.
-    folders = {plan.source.folder} | {each.folder for each, ok in plan.seen.items() if not ok}
+    folders = {plan.source.folder} | {receipt.folder for receipt in due}
     for folder in sorted(folders):
         _locks.append(FileLock(folder / FOLDER / ".run.lock"))
         try:
@@ -43,6 +47,8 @@ def start(plan: Plan) -> None:
         for message in (folder / FOLDER).glob("*.error"):
             message.unlink()
     plan.source.record()
+    for receipt in due:
+        receipt.discard()
     for last in (Receipt(plan.source.folder, "report"), Receipt(TABLES, "table_summary")):
         if (
             last in plan.seen and last.folder in folders

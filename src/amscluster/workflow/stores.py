@@ -36,6 +36,11 @@ def read_ids(path: Path) -> pa.ChunkedArray:
     return read_table(path, ["id"])["id"]
 
 
+def read_columns(path: Path, names: list[str] | None = None) -> dict[str, np.ndarray]:
+    table = read_table(path, names)
+    return dict(zip(table.column_names, (each.to_numpy() for each in table.columns), strict=True))
+
+
 def read_points(path: Path) -> np.ndarray:
     columns = read_table(path).drop_columns("id").columns
     return np.column_stack([column.to_numpy() for column in columns])

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from amscluster.cluster.agreement import shared_pairs
 from amscluster.cluster.ams import metric_runs
 from amscluster.cluster.ensemble import RUNS_PER_BLOCK
 from amscluster.cluster.silhouette import mean_silhouettes
 from amscluster.parallel import single_threaded_blas
 from amscluster.workflow.classes import Classes
 from amscluster.workflow.job import Job
-from amscluster.workflow.stores import read_facts, read_points, write_table
+from amscluster.workflow.stores import read_columns, read_facts, read_points, write_table
 
 
 def run(job: Job) -> None:
@@ -32,5 +33,12 @@ def run(job: Job) -> None:
                 "silhouette": silhouettes[n],
                 **classes.score(labels[n]),
             }
+    every = {}
+    for path in job.inputs["earlier"]:
+        every |= read_columns(path)
+    every |= partitions
+    # Counted here once, so that an ensemble of any size only has to look its pairs up.
+    shared = shared_pairs(np.array(list(every.values())))
+    write_table(job.output("pairs"), dict(zip(every, shared, strict=True)))
     uses_labels = read_facts(job.input("embedding"))["uses_labels"]
     write_table(job.output("runs"), partitions, runs=runs, uses_labels=uses_labels)
