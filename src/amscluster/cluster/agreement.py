@@ -64,7 +64,8 @@ def _distinct_runs(partitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, list
     most = int(partitions.max()) + 1
     runs = np.empty(partitions.shape, np.uint8 if most <= 256 else np.int32)
     place_of: dict[bytes, int] = {}
-    sizes, run_of = [], []
+    sizes: list[int] = []
+    run_of = []
     for labels in partitions:
         slot = runs[len(sizes)]
         size = renumber(labels.astype(np.int32), np.full(most, -1, np.int32), slot)

@@ -53,7 +53,7 @@ def pairs_by_bits(
                     for other in range(len(counts)):
                         counts[other] += _count_ones(own & theirs[other])
         for other_run in range(run, len(shared)):
-            total = 0
+            total = np.int64(0)
             for cluster in range(len(overlaps)):
                 for other in range(starts[other_run] - start, starts[other_run + 1] - start):
                     size = np.int64(overlaps[cluster, np.uint64(other)])

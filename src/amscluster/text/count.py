@@ -95,7 +95,7 @@ def tokenise(texts: Iterable[str], options: TextOptions) -> Tokens:
     stopped = stop_words(options)
     wanted = np.array([term not in stopped and can_be_term(term) for term in spellings], bool)
     numbers = np.where(wanted, wanted.cumsum() - 1, DROPPED).astype(np.int32)
-    numbers = numbers.take(np.from_dlpack(numbered_tokens.indices))
+    numbers = numbers.take(np.from_dlpack(numbered_tokens.indices).view(np.int32))
     kept = np.flatnonzero(numbers != DROPPED)
     starts = kept.searchsorted(np.from_dlpack(split.offsets))
     return Tokens(numbers[kept], starts, list(compress(spellings, wanted.tolist())))

@@ -33,7 +33,7 @@ def run(job: Job) -> None:
                 "silhouette": silhouettes[n],
                 **classes.score(labels[n]),
             }
-    every = {}
+    every: dict[str, np.ndarray] = {}
     for path in job.inputs["earlier"]:
         every |= read_columns(path)
     every |= partitions
