@@ -60,7 +60,8 @@ def test_users_text_stays_text(run):
         assert [row["id"] for row in csv.DictReader(file)][:2] == ["'=1+1", "00001"]
 
 
-def test_labels_never_reach_the_clustering(run, tmp_path):
+def test_labels_never_reach_the_clustering(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")  # nor does the terminal's encoding matter
     corpus = samples.write_corpus(tmp_path / "bare.parquet", label=None)
     amscluster("cluster", corpus, "--out", tmp_path / "out")
     assert assignments(tmp_path / "out")["cluster"] == assignments(run[0] / "out")["cluster"][:-1]

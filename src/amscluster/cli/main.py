@@ -1,5 +1,6 @@
 """The command's entry: runs a subcommand, and shows a user's mistake without a traceback."""
 
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from amscluster.startup import prepare_process
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     prepare_process()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal without Chinese is no reason to fail
+        sys.stdout.reconfigure(errors="replace")
     warnings = logging.StreamHandler()
     warnings.setFormatter(logging.Formatter("amscluster: %(message)s"))
     logging.getLogger("amscluster").addHandler(warnings)

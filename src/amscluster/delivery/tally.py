@@ -106,6 +106,7 @@ class Showcase:
 
     def __init__(self, assigned: np.ndarray, shown: pa.Table) -> None:
         self.assigned, self.shown = assigned, shown
+        self.has_links = True
         self._distinct = np.unique(assigned["key"], return_index=True)[1]
 
     def mapped(self) -> np.ndarray:
@@ -125,7 +126,7 @@ class Showcase:
                 "id": row["id"],
                 "title": _one_line(row["title"], TITLE_LENGTH) if row["title"] else None,
                 "excerpt": _one_line(row["opening"], EXCERPT_LENGTH),
-                "url": row["url"],
+                "url": row["url"] if self.has_links else None,
                 "cluster": cluster,
                 "confidence": round(confidence, 3),
             }

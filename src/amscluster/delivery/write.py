@@ -75,6 +75,7 @@ def _assignments(batch: Batch, assigned: np.ndarray, summary: Summary, origin: O
 
 def _overview(tally: Tally, summary: Summary, origin: Origin) -> Overview:
     showcase = tally.narrow()
+    showcase.has_links = not origin.model_written  # the sample's addresses lead nowhere
     mapped = showcase.mapped()
     places: np.ndarray = np.zeros((0, 2))
     if len(mapped):
