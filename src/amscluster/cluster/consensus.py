@@ -1,50 +1,43 @@
 """The consensus baseline: k-means on the runs' one-hot labels."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 _MAX_ITER = 50
-_BLOCK_CELLS = 2**22
 
 
 def consensus(partitions: np.ndarray, starts: list[int]) -> np.ndarray:
     """The lowest-cost result of starting from each of the runs numbered in `starts`.
 
-    The one-hot rows are documents by T x K, too wide to hold for a large corpus, so this iterates
-    over blocks of the distinct ones, each weighted by how often it occurs.
+    The one-hot rows are documents by T x K, too wide to hold for a large corpus. So centres are
+    kept as counts of each run's labels, and equal rows are taken once, with a weight.
     """
     documents = np.ascontiguousarray(partitions.T)
     whole_rows = documents.view(f"V{documents[0].nbytes}").ravel()
     _, first, which, copies = np.unique(whole_rows, True, True, True)
-    runs = documents[first].T
+    runs = np.ascontiguousarray(documents[first].T)
     results = [_descend(runs, copies, runs[start]) for start in dict.fromkeys(starts)]
     return max(results, key=lambda result: result[0])[1][which]
 
 
 def _descend(runs: np.ndarray, copies: np.ndarray, labels: np.ndarray) -> tuple[float, np.ndarray]:
     """The spread that the centres explain, which rises as the cost falls, and the labels."""
+    k = int(runs.max()) + 1
+    counts = np.zeros((len(runs), k, k), np.int64)  # run, its label, our cluster
+    cells = np.arange(len(runs))[:, None] * k
+    moved, before = np.arange(len(labels)), None
     for _ in range(_MAX_ITER):
-        labels = np.unique(labels, return_inverse=True)[1]
-        members = np.eye(labels.max() + 1)[labels] * copies[:, None]
-        sizes = members.sum(axis=0)
-        # Whole numbers in float64 add up exactly, in whatever order threads add them.
-        sums = np.sum([block.T @ members[rows] for rows, block in _one_hot_blocks(runs)], axis=0)
-        explained = np.square(sums).sum(axis=0) / sizes
-        overlaps = np.vstack([block @ sums for _, block in _one_hot_blocks(runs)])
-        previous, labels = labels, (2 * overlaps - explained) / sizes
-        labels = labels.argmax(axis=1)
-        if np.array_equal(labels, previous):
+        columns = (cells + runs[:, moved]) * k
+        weights = np.tile(copies[moved], len(runs))
+        np.add.at(counts.ravel(), (columns + labels[moved]).ravel(), weights)
+        if before is not None:
+            np.subtract.at(counts.ravel(), (columns + before[moved]).ravel(), weights)
+        sizes = counts[0].sum(axis=0)
+        explained = np.square(counts).sum(axis=(0, 1)) / np.maximum(sizes, 1)
+        overlaps = np.zeros((len(labels), k), np.int64)
+        for table, run in zip(counts, runs, strict=True):
+            overlaps += table.take(run, axis=0)
+        nearness = np.where(sizes, (2 * overlaps - explained) / np.maximum(sizes, 1), -np.inf)
+        before, labels = labels, nearness.argmax(axis=1)
+        if not len(moved := np.flatnonzero(labels != before)):
             break
     return float(explained.sum()), labels.astype(np.int32)
-
-
-def _one_hot_blocks(runs: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """Blocks of documents, with a column for each cluster of each run."""
-    starts = np.cumsum([0, *(runs.max(axis=1).astype(np.intp) + 1)])
-    step = max(1, _BLOCK_CELLS // starts[-1])
-    for first in range(0, runs.shape[1], step):
-        columns = runs[:, first : first + step].T + starts[:-1]
-        block = np.zeros((len(columns), starts[-1]))
-        np.put_along_axis(block, columns, 1, axis=1)
-        yield slice(first, first + step), block
