@@ -216,3 +216,10 @@ for path in sys.argv[2:]:
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script, tmp_path / "a.parquet", *others], check=True)
+
+
+def test_a_file_that_only_starts_as_text_is_refused(tmp_path):
+    lines = "这是一行完整的中文新闻正文\n" * 2000
+    (tmp_path / "mixed.txt").write_bytes(lines.encode() + lines.encode("gb18030"))
+    with pytest.raises(InputError, match=r"mixed\.txt is binary, or mixes encodings"):
+        read_corpus(tmp_path / "mixed.txt")

@@ -90,6 +90,12 @@ def test_tiny_and_uniform_corpora():
     assert len(set(TextClusterer(10).fit_predict(ENGLISH))) == 10
 
 
+def test_many_topics():
+    rng, topics = np.random.default_rng(0), np.arange(1000) % 25
+    texts = [" ".join(f"t{t}w{n}" for n in rng.integers(30, size=40)) for t in topics]
+    assert nmi(topics, TextClusterer().fit_predict(texts)) == pytest.approx(1)
+
+
 def test_shuffled_words_have_no_clear_k():
     rng = np.random.default_rng(0)
     words = [f"word{n}x" for n in range(2000)]

@@ -13,8 +13,10 @@ from amscluster.corpus import limits
 from amscluster.corpus.arrays import utf8_strings
 from amscluster.corpus.decode import check_legible, choose_codec
 from amscluster.corpus.packed import check_unpacked, opened
+from amscluster.errors import InputError
 
 BLOCK_BYTES = 1 << 21
+_TOLERATED = 10  # damaged characters in a block, beyond one in a hundred
 _FENCE = re.compile(rb"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
 
 
@@ -58,7 +60,13 @@ def _recoded(blocks: Iterator[bytes], path: Path, encoding: str | None) -> Itera
             yield block
         else:
             text = decoder.decode(block, final=not block)
-            damaged += text.count("\ufffd")
+            lost = text.count("\ufffd")
+            if lost > _TOLERATED + len(text) / 100:
+                raise InputError(
+                    f"{path} is binary, or mixes encodings: much of it is not legible as {codec}. "
+                    "Save it as UTF-8, or name its encoding with --encoding."
+                )
+            damaged += lost
             yield text.encode()
     if damaged:
         logging.getLogger("amscluster").warning(

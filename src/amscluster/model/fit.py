@@ -21,7 +21,7 @@ from amscluster.model.model import Model, known_share
 from amscluster.model.profiles import Profiles
 from amscluster.model.settings import FitSettings
 from amscluster.model.summary import NO_CLUSTER, Summary, Topic
-from amscluster.model.views import K_VIEW, MAP_VIEW, fit_views
+from amscluster.model.views import K_VIEW, MAP_VIEW, USUAL_CLUSTERS, fit_views
 from amscluster.parallel import single_threaded_blas
 from amscluster.progress import SILENT, Progress
 from amscluster.text import reprints
@@ -83,12 +83,17 @@ def _originals(counts: Counts, sketches: np.ndarray, n_clusters: int | None) -> 
 
 def _fit_rows(rows: Rows, known: np.ndarray, features: Features, settings: FitSettings) -> Model:
     with single_threaded_blas():
-        views = fit_views(rows, settings.n_clusters, settings.seed)
-        points = views.points(rows)
-        different = len(np.unique(points[MAP_VIEW].round(4), axis=0))
         n_clusters, curve = settings.n_clusters, None
-        if n_clusters is None:
-            n_clusters, curve = _choose_k(points[K_VIEW], different, settings.seed)
+        # If the usual views show many topics, roomier ones may show more.
+        for expected in (n_clusters, _MAX_AUTO_CLUSTERS):
+            views = fit_views(rows, expected, settings.seed)
+            points = views.points(rows)
+            different = len(np.unique(points[MAP_VIEW].round(4), axis=0))
+            if settings.n_clusters is None:
+                n_clusters, curve = _choose_k(points[K_VIEW], different, settings.seed)
+            if settings.n_clusters or (n_clusters or 0) <= USUAL_CLUSTERS:
+                break
+        assert n_clusters is not None
         if n_clusters > different:
             raise InputError(
                 f"Cannot make {n_clusters} clusters: the documents are only {different} different "

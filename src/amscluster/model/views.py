@@ -4,6 +4,7 @@ Views are first worked out on the neighbour graph, and then regressed on the fea
 out the graph's noise, and places a new document exactly as a fitted one, with no search.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from amscluster.text.weights import scale_rows, unit_rows
 
 MAP_VIEW = "neighbourhood"
 K_VIEW = "isomap"
+USUAL_CLUSTERS = 13  # more need a multiple of the dimensions below to be told apart in
 
 _LATENT_DIMENSIONS = 64
 _WALKS = {MAP_VIEW: (2, 32), "diffusion": (5, 24)}  # steps on the graph, dimensions
@@ -39,8 +41,7 @@ class Views:
 
 def fit_views(rows: Rows, n_clusters: int | None, seed: int) -> Views:
     rng = np.random.default_rng(seed)
-    # More clusters need more dimensions to be told apart in.
-    room = int(np.clip((n_clusters or 0) / 16, 1, 4))
+    room = min(math.ceil((n_clusters or 1) / USUAL_CLUSTERS), 4)
     count = int(np.clip(0.6 * np.sqrt(len(rows)), 1, _MAX_NEIGHBOURS))
     neighbours = most_similar(rows, 3 * count)
     walk = _random_walk(neighbours, count)
