@@ -1,10 +1,10 @@
 from snakemake.utils import min_version
 
-from amscluster.workflow import session
+from amscluster.workflow import lifecycle
 
 min_version("9.27")
 
-plan = session.open_plan(workflow, config, ancient)
+plan = lifecycle.open_plan(workflow, config, ancient)
 OUT, TABLES = plan.out, plan.tables_out
 ENVIRONMENT = "../envs/environment.yaml"
 
@@ -36,12 +36,12 @@ include: "rules/report.smk"
 
 
 onstart:
-    session.start(plan, workflow)
+    lifecycle.start(plan, workflow)
 
 
 onsuccess:
-    session.show_summary(plan)
+    lifecycle.show_summary(plan)
 
 
 onerror:
-    session.show_errors(plan)
+    lifecycle.show_errors(plan)
