@@ -7,6 +7,8 @@ min_version("9.27")
 plan = lifecycle.open_plan(workflow, config, ancient)
 OUT, TABLES = plan.out, plan.tables_out
 ENVIRONMENT = "../envs/environment.yaml"
+# Other jobs wait, and then fill the cores that are idle while the scores are drawn.
+BEFORE_SCORES = 1
 
 
 report: "rules/captions/workflow.rst"

@@ -15,7 +15,7 @@ def _seconds(value: float) -> str:
 
 def _line(row: Row) -> str:
     ratio = row.theirs / row.ours
-    speed = f"{ratio:,.{int(ratio < 20)}f}×" if ratio >= 0.95 else f"{1 / ratio:.1f}× the time"
+    speed = f"{ratio:,.{int(ratio < 20)}f}×" if ratio >= 0.95 else f"{1 / ratio:.3g}× the time"
     peak = f"{row.peak_mb:,.0f} MB" if row.peak_mb else ""
     cells = row.interface, row.against, _seconds(row.ours), _seconds(row.theirs), speed
     return f"| {' | '.join((*cells, row.target, peak, row.note))} |"

@@ -9,6 +9,7 @@ rule fit:
         known=f"{OUT}/shards/sample.parquet",
     log:
         f"{OUT}/logs/fit.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: plan.threads()
@@ -33,6 +34,7 @@ rule assign:
         assigned=f"{OUT}/shards/assigned{{shard}}.parquet",
     log:
         f"{OUT}/logs/assign/{{shard}}.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: plan.threads()
@@ -62,6 +64,7 @@ rule deliver:
         source=f"{OUT}/clusters/source.json",
     log:
         f"{OUT}/logs/deliver.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: 1

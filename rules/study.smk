@@ -10,6 +10,7 @@ rule runs:
         pairs=f"{OUT}/runs/{{selector}}/repeat{{repeat}}-block{{block}}-pairs.parquet",
     log:
         f"{OUT}/logs/runs/{{selector}}-{{repeat}}-{{block}}.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: plan.threads()
@@ -40,6 +41,7 @@ rule ensemble:
         scores=f"{OUT}/runs/{{selector}}/T{{t}}.json",
     log:
         f"{OUT}/logs/ensemble/{{selector}}-T{{t}}.log",
+    priority: BEFORE_SCORES
     localrule: True
     conda:
         ENVIRONMENT
@@ -62,6 +64,7 @@ rule repeat:
         scores=f"{OUT}/runs/{{selector}}/T{{t}}-repeat{{repeat}}.json",
     log:
         f"{OUT}/logs/repeat/{{selector}}-T{{t}}-{{repeat}}.log",
+    priority: BEFORE_SCORES
     localrule: True
     conda:
         ENVIRONMENT
@@ -84,6 +87,7 @@ rule scores:
         parquet=f"{OUT}/scores.parquet",
     log:
         f"{OUT}/logs/scores.log",
+    priority: BEFORE_SCORES
     localrule: True
     conda:
         ENVIRONMENT

@@ -7,6 +7,7 @@ rule count:
         counts=f"{OUT}/shards/counts{{shard}}.parquet",
     log:
         f"{OUT}/logs/count/{{shard}}.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: plan.threads()
@@ -28,6 +29,7 @@ rule tfidf:
         weights=f"{OUT}/matrices/tfidf.parquet",
     log:
         f"{OUT}/logs/tfidf.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: 1
@@ -49,6 +51,7 @@ rule classes:
         classes=f"{OUT}/matrices/classes.parquet",
     log:
         f"{OUT}/logs/classes.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: plan.threads()
@@ -71,6 +74,7 @@ rule inferred:
         inferred=f"{OUT}/matrices/inferred.parquet",
     log:
         f"{OUT}/logs/inferred.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: plan.threads()
@@ -96,6 +100,7 @@ rule embed:
         embedding=f"{OUT}/matrices/{{selector}}/embedding.parquet",
     log:
         f"{OUT}/logs/embed/{{selector}}.log",
+    priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
     threads: plan.threads()

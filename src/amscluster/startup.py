@@ -6,7 +6,7 @@ import sys
 
 def prepare_process() -> None:
     # The collector would otherwise scan the growing heap of modules again and again.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(1_000_000, 20, 20)
 
 
 class _WithoutPandas:
