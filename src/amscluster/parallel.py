@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _WORKER = "amscluster-worker"
+_IDLE_SECONDS = 600  # so that workers do not outlive a killed parent for long
 _LOOK_AHEAD = 4
 _MAX_PROCESSES = 16  # one process reads and writes for them all
 _work: Callable[[Any], Any]  # set in worker processes
@@ -73,7 +74,9 @@ def stream_processes(
     from loky import ProcessPoolExecutor
 
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    pool = ProcessPoolExecutor(workers, initializer=_receive, initargs=(work,), env=one_thread)
+    pool = ProcessPoolExecutor(
+        workers, timeout=_IDLE_SECONDS, initializer=_receive, initargs=(work,), env=one_thread
+    )
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:

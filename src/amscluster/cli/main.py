@@ -1,5 +1,6 @@
 """The command's entry: runs a subcommand, and shows a user's mistake without a traceback."""
 
+import gc
 import io
 import logging
 import sys
@@ -30,3 +31,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(f"amscluster: {describe_failure(error)}")
     except KeyboardInterrupt:
         sys.exit(130)
+    gc.freeze()  # spares the exit a last search of everything that Numba made

@@ -33,12 +33,16 @@ class Receipt:
         inputs: dict[str, str],
         outputs: list[Path],
     ) -> None:
+        digests = {path: file_digest(path) for path in outputs}
+        for path, digest in digests.items():
+            with atomic(_digest_note(path)) as scratch:
+                scratch.write_text(digest)
         content = {
             "format": _FORMAT,
             "settings": {k: value_digest(v) for k, v in settings.items() if k not in unused},
             "unused": sorted(unused),
             "inputs": inputs,
-            "outputs": {path.as_posix(): file_digest(path) for path in outputs},
+            "outputs": {path.as_posix(): digest for path, digest in digests.items()},
         }
         with atomic(self.file()) as scratch:
             scratch.write_text(json.dumps(content), "utf-8")
@@ -76,3 +80,13 @@ class Receipt:
 
 def receipts(folder: Path) -> list[Receipt]:
     return [Receipt(folder, file.stem) for file in (folder / FOLDER).glob("[!.]*.json")]
+
+
+def noted_digest(path: Path) -> str:
+    """A result's digest as the job that made it found it, so that shards need not read it all."""
+    note = _digest_note(path)
+    return note.read_text() if note.exists() else file_digest(path)
+
+
+def _digest_note(path: Path) -> Path:
+    return Path(*path.parts[:2], FOLDER, "digests", "-".join(path.parts[2:]) + ".digest")

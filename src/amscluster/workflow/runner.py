@@ -11,9 +11,8 @@ from pathlib import Path
 
 from amscluster.errors import InputError, describe_failure
 from amscluster.startup import import_arrow_without_pandas, prepare_process
-from amscluster.workflow.digests import file_digest
 from amscluster.workflow.job import Job
-from amscluster.workflow.receipts import Receipt
+from amscluster.workflow.receipts import Receipt, noted_digest
 
 # These write no table, and are spared Arrow's import.
 _WITHOUT_ARROW = {"provenance", "cluster_report", "crawl"}
@@ -66,7 +65,7 @@ def _run(job: Job, receipt: Receipt) -> None:
         for output in outputs:
             for scratch in output.parent.glob(f".{output.stem}.*.partial{output.suffix}"):
                 scratch.unlink()
-        inputs = {p.as_posix(): file_digest(p) for paths in job.inputs.values() for p in paths}
+        inputs = {p.as_posix(): noted_digest(p) for paths in job.inputs.values() for p in paths}
         logging.info("%s with %s", job.name, job.settings)
         if job.rule not in _WITHOUT_ARROW:
             import_arrow_without_pandas()

@@ -92,14 +92,17 @@ class Uses:
             table = self.tables[wildcards["name"]]
             return [table, None if table in BUILT_IN else file_digest(Path(table))]
         if key in _FILES:
-            return self.input_digests[key]
+            return self._file_digests[key]
         return getattr(self, key) if hasattr(self, key) else self._values[key]
 
     @cached_property
+    def _file_digests(self) -> dict[str, Any]:
+        return {key: path and file_digest(path) for key, path in self._paths.items()}
+
+    @cached_property
     def input_digests(self) -> dict[str, Any]:
-        files = {key: path and file_digest(path) for key, path in self._paths.items()}
         tables = {t: file_digest(Path(t)) for t in self.tables.values() if t not in BUILT_IN}
-        return files | {"source": self.documents, "tables": tables}
+        return self._file_digests | {"source": self.documents, "tables": tables}
 
     @property
     def config(self) -> dict[str, Any]:
