@@ -63,9 +63,10 @@ def fit_model(
     copies = np.count_nonzero(np.diff(counts.matrix.indptr)) - len(originals)
     # Rows with nothing in common with any other would only blur the graph.
     fitted = originals[rows.squared_lengths[originals] > 0]
-    model = _fit_rows(rows[fitted], known_share(counts, rows)[fitted], features, settings)
+    fitted_rows = rows[fitted]
+    model = _fit_rows(fitted_rows, known_share(counts, rows)[fitted], features, settings)
     known = model.assign_rows(sample, counts, rows)
-    described = _topics(model, rows[fitted], known[fitted], sample.take(fitted))
+    described = _topics(model, fitted_rows, known[fitted], sample.take(fitted))
     copies += (occurrences - 1)[known["cluster"] != NO_CLUSTER].sum()
     summary = replace(model.summary, topics=described, reprints=int(copies))
     return Fit(replace(model, summary=summary), known)

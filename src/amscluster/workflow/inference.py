@@ -8,9 +8,9 @@ from amscluster.delivery.documents import with_chunks
 from amscluster.model.chunks import Chunk
 from amscluster.model.fit import fit_model
 from amscluster.model.settings import FitSettings
-from amscluster.text.word_lists import text_options
 from amscluster.workflow.corpus_file import read_batches
 from amscluster.workflow.job import Job
+from amscluster.workflow.words import word_options
 
 
 def infer_classes(job: Job, n_clusters: int | None) -> np.ndarray:
@@ -19,9 +19,7 @@ def infer_classes(job: Job, n_clusters: int | None) -> np.ndarray:
     def chunks() -> Iterator[Chunk]:
         return (chunk for _, chunk in with_chunks(read_batches(job.input("corpus")), None))
 
-    options = text_options(
-        job.settings["segmenter"], job.path("dictionary"), job.path("stop_words")
-    )
+    options = word_options(job)
     settings = FitSettings(
         n_clusters, job.settings["seed"], options, None, job.settings["sample_size"]
     )

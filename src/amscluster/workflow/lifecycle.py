@@ -50,9 +50,8 @@ def start(plan: Plan, workflow: Any) -> None:
     for receipt in due:
         receipt.discard()
     for last in (Receipt(plan.source.folder, "report"), Receipt(TABLES, "table_summary")):
-        if (
-            last in plan.seen and last.folder in folders
-        ):  # then the DAG has all of the folder's jobs
+        # With a folder's last job, the DAG has all of its jobs.
+        if last in plan.seen and last.folder in folders:
             for receipt in set(receipts(last.folder)).difference(plan.seen):
                 receipt.discard()
 

@@ -4,10 +4,10 @@ from amscluster.delivery.documents import with_chunks
 from amscluster.model.fit import fit_model
 from amscluster.model.settings import FitSettings
 from amscluster.model.store import save_model
-from amscluster.text.word_lists import text_options
 from amscluster.workflow.corpus_file import read_batches
 from amscluster.workflow.job import Job
 from amscluster.workflow.stores import write_records
+from amscluster.workflow.words import word_options
 
 
 def run(job: Job) -> None:
@@ -15,7 +15,7 @@ def run(job: Job) -> None:
     settings = FitSettings(
         given["n_clusters"],
         given["seed"],
-        text_options(given["segmenter"], job.path("dictionary"), job.path("stop_words")),
+        word_options(job),
         given["embedding_model"] and given["embedding_model"][0],
         given["sample_size"],
     )
