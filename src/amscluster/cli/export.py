@@ -23,7 +23,7 @@ def export(args: argparse.Namespace) -> None:
         else:
             run = Run.open(folder)
         with TemporaryDirectory() as unkept:
-            corrected = FolderEdits(folder).apply(run, folder / "model", Path(unkept), [])
+            corrected = FolderEdits(folder, run).apply(run, folder / "model", Path(unkept), [])
         placement = Placement.of(run, corrected)
         # Whoever gets the workbook need not learn the user's folders.
         remarks = [

@@ -71,7 +71,8 @@ def _opened(args: argparse.Namespace) -> Iterator[_Open]:
             save_model(model, staging / "model")
             yield _Open(folder, staging, run, staging / "model", FolderEdits(folder))
         else:
-            yield _Open(folder, staging, Run.open(folder), folder / "model", FolderEdits(folder))
+            run = Run.open(folder)
+            yield _Open(folder, staging, run, folder / "model", FolderEdits(folder, run))
 
 
 def _edit(action: str, text: str) -> Edit:

@@ -63,7 +63,7 @@ class _Editor:
                 else:
                     moves[row] = nodes[0]
                 edit = replace(edit, targets=[Target(n, self._found[n].name) for n in nodes])
-            written.append(edit)
+            written.append(replace(edit, in_file=True))
         moves = {row: self._now(node) for row, node in moves.items()}
         topics = sorted(self._topics.values(), key=lambda t: (LEVELS.index(t.level), t.id))
         return Corrected(topics, self._steps + self._mergers(), moves, written, self._notes)

@@ -12,16 +12,21 @@ from amscluster.topics.store import RUN_FILE, Run
 
 
 class FolderEdits:
-    def __init__(self, folder: Path) -> None:
-        """Reads the edits as meaning the folder's present topics, so a mistake shows at once."""
+    def __init__(self, folder: Path, run: Run | None = None) -> None:
+        """`run` is the folder's own, if it is open already.
+
+        An edit that was typed since the last command means the folder's present topics, so it
+        is tried on those, and a mistake shows before any work.
+        """
         self._folder, self._file = folder, EditsFile.read(folder)
         self._ledger = Ledger.read(folder)
         self._earlier: tuple[Run, int] | None = None
         if (folder / RUN_FILE).exists() and (self._file.edits or self._ledger != Ledger()):
             self._ledger.check_reworded(self._file.edits)
             self._ledger.forget_others(self._file.edits)
-            self._earlier = Run.open(folder), load_summary(folder / "model").seed
-            self._apply(self._earlier[0], folder / "model", self._file.edits, True)
+            self._earlier = run or Run.open(folder), load_summary(folder / "model").seed
+            if not all(map(self._ledger.knows, self._file.edits)):
+                self._apply(self._earlier[0], folder / "model", self._file.edits, True)
 
     def apply(self, run: Run, model: Path, staging: Path, more: list[Edit]) -> Corrected:
         """`more` are added to the file."""
@@ -31,8 +36,10 @@ class FolderEdits:
             self._ledger = carried_over(self._ledger, edits, self._earlier, later)
         corrected = self._apply(run, model, edits + more, bool(self._earlier or more))
         if more:
-            more = corrected.edits[len(edits) :]
+            made, more = more, corrected.edits[len(edits) :]
             self._file.write(staging, more)
+            for edit, written in zip(made, more, strict=True):
+                self._ledger.reword(edit, written)
         self._ledger.forget_others(edits + more)
         self._ledger.write(staging)
         return corrected

@@ -36,6 +36,20 @@ class Ledger:
                 f"{folder / _FILE} is damaged ({error}). Delete it, and check your edits' numbers."
             ) from None
 
+    def knows(self, edit: Edit) -> bool:
+        """Whether what the edit means was settled by an earlier command."""
+        if edit.action == "add":
+            return edit.key() in self.added
+        has_document = edit.action != "move" or edit.key() in self.documents
+        return has_document and all(edit.key(target) in self.targets for target in edit.targets)
+
+    def reword(self, edit: Edit, written: Edit) -> None:
+        """Know a new edit by the words in which it goes into the file."""
+        if edit.action == "move":
+            self.documents[written.key()] = self.documents[edit.key()]
+        for target in written.targets if edit.action != "add" else ():
+            self.targets.setdefault(written.key(target), target.node[1])
+
     def forget_others(self, edits: list[Edit]) -> None:
         """An edit that is made again later should mean what it says then."""
         keys = _keys(edits)
