@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from datetime import date, timedelta
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import yaml
 from filelock import FileLock
 
 from amscluster import InputError, TextClusterer
+from amscluster.topics.edits.apply import apply_edits
 from amscluster.topics.edits.file import EditsFile
 
 NEWS = pd.DataFrame(samples.articles())[["title", "body", "category"]]
@@ -142,6 +144,21 @@ def test_edits_last_through_updates_reach_predict_and_can_be_undone(out, tmp_pat
     (out / "edits.yaml").write_text("# none\n")
     command("edit", out)
     assert read(out)[columns][:128].equals(before[columns])
+
+
+def test_an_update_applies_the_edits_once(out, tmp_path, command, monkeypatch):
+    command("edit", out, "--rename", "0=x", "--merge", "1,2", "--move", "0001=3", "--add", "y=患者")
+    applying = Mock(wraps=apply_edits)
+    monkeypatch.setattr("amscluster.topics.edits.folder.apply_edits", applying)
+    command("update", out, save(NEWS[IS_LATER], tmp_path / "later.csv"))
+    assert applying.call_count == 1
+    assert read(out).cluster[0] == 3
+
+
+def test_a_typed_number_cannot_mean_a_topic_that_the_update_finds(out, tmp_path, command):
+    (out / "edits.yaml").write_text("- {rename: 4, to: x}")
+    later = save(NEWS[IS_WAR | IS_LATER], tmp_path / "later.csv")
+    assert "line 1: there is no topic 4" in command("update", out, later, fails=True)
 
 
 def test_a_topic_from_keywords_keeps_its_id_beside_later_ones(tmp_path, command):
@@ -340,6 +357,16 @@ def test_edits_may_be_typed_on_a_chinese_keyboard(tmp_path, typed):
     (tmp_path / "edits.yaml").write_bytes(typed.encode("gbk"))
     entries = [edit.entry() for edit in EditsFile.read(tmp_path).edits]
     assert entries == [{"rename": "3", "to": "体育，新闻：国内"}, {"merge": ["1", "2"]}]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [(name, "gbk") for name in ("农业", "医药", "证券", "食品", "A股")]
+    + [(name, "utf-8") for name in ("农业", "Educação", "дело", "£5 café", "Ελλάδα")],
+)
+def test_one_short_name_is_read_in_either_encoding(tmp_path, name, encoding):
+    (tmp_path / "edits.yaml").write_text(f"- rename: 3\n  to: {name}\n", encoding)
+    assert EditsFile.read(tmp_path).edits[0].text == name
 
 
 def test_an_estimator_is_independent_of_the_run_that_it_was_loaded_from(out, command):

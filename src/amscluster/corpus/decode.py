@@ -17,6 +17,8 @@ _UNSEEN = r"<(s(?:cript|tyle))(?:[^<]++|<(?!/?\1))*+</\1|<!--(?:[^<-]++|-(?!->)|
 _MARKUP = r"[^<\x80-\xff]*+(?:<(?!s(?:cript|tyle)|!--)[^<\x80-\xff]*+)*+"
 _WORDS = r'\A[\xfe\xff]{2}.{,200}|[\x80-\xff][^\0-\x1f<",]*'
 _PHRASE = re.compile(rf"(?is){_MARKUP}(?:{_UNSEEN}|({_WORDS})|.|\Z)".encode())
+_BOTH = re.compile(rb"(?:[\0-\x7f]|[\xc2-\xd7][\xa1-\xbf])*+")  # UTF-8, and common Chinese in GBK
+_ALPHABETS = [f"cp{page}" for page in range(1250, 1259)]
 # A run of NULs counts once: real exports pad their text with them. U+0001 parts columns.
 _CONTROL = re.compile(r"[\x00\x02-\x08\x0e-\x19]\x00*")
 
@@ -38,7 +40,7 @@ def choose_codec(
         found = chardet.detect(
             sample, max_bytes=60, include_encodings=among, no_match_encoding="utf-8"
         )
-        encoding = found["encoding"] or "utf-8"
+        encoding = "gbk" if _is_utf8_by_chance(sample) else found["encoding"] or "utf-8"
     try:
         b" ".decode(encoding, "replace")
     except (LookupError, UnicodeError):
@@ -47,6 +49,16 @@ def choose_codec(
         ) from None
     name = codecs.lookup(encoding).name
     return _SUPERSETS.get(name, name)
+
+
+def _is_utf8_by_chance(data: bytes) -> bool:
+    """chardet takes all valid UTF-8 for it, as is GBK's 农业: "ũҵ", which no alphabet spells."""
+    if not _BOTH.fullmatch(data):
+        return False
+    return not all(
+        any(b"?" not in word.encode(alphabet, "replace") for alphabet in _ALPHABETS)
+        for word in re.findall(r"[^\0-\x7f]+", data.decode())
+    )
 
 
 def check_legible(text: str, path: object) -> None:
