@@ -8,7 +8,6 @@ import pytest
 import samples
 
 from amscluster import TextClusterer
-from amscluster.cli.main import main
 from amscluster.errors import InputError
 from amscluster.topics.store import Run
 from amscluster.topics.story_parts import history
@@ -40,10 +39,10 @@ def news():
     return dict(zip(("title", "text", "date"), map(list, zip(*rows, strict=True)), strict=True))
 
 
-def test_a_run_lists_its_stories_whatever_the_sample_holds(news, tmp_path, capsys):
+def test_a_run_lists_its_stories_whatever_the_sample_holds(news, tmp_path, command):
     pq.write_table(pa.table(news), tmp_path / "news.parquet")
     out = tmp_path / "out"
-    main(["cluster", str(tmp_path / "news.parquet"), "--out", str(out), "--sample-size", "60"])
+    printed = command("cluster", tmp_path / "news.parquet", "--out", out, "--sample-size", 60)
     assigned = pd.read_parquet(out / "assignments.parquet")
     first, second = assigned.story[[0, 4]]
     assert np.flatnonzero(assigned.story == first).tolist() == [0, 1, 2, 3]
@@ -59,7 +58,7 @@ def test_a_run_lists_its_stories_whatever_the_sample_holds(news, tmp_path, capsy
     assert story["name"] in [title for title, _ in QUAKE]
     assert "地震" in story.keywords
     assert [str(story.first_date), str(story.last_date), story.added] == [DAYS[0], DAYS[2], 0]
-    assert f"in {len(stories)} stories" in capsys.readouterr().out
+    assert f"in {len(stories)} stories" in printed
 
 
 @pytest.mark.parametrize(

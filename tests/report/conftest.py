@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from commands import amscluster
 from report import news
 
 QUIET = [
@@ -18,15 +19,9 @@ def morning(tmp_path_factory):
     """A run of four subjects, to which an update has brought a fifth. Tests must not change it."""
     folder = tmp_path_factory.mktemp("晨报 #1")
     is_later = news.NEWS.later
-    news.amscluster(
-        "cluster",
-        news.save(news.NEWS[~is_later], folder / "first.csv"),
-        "--out",
-        folder / "out",
-        "--n-clusters",
-        4,
-    )
-    news.amscluster("update", folder / "out", news.save(news.NEWS[is_later], folder / "later.csv"))
+    first = news.save(news.NEWS[~is_later], folder / "first.csv")
+    amscluster("cluster", first, "--out", folder / "out", "--n-clusters", 4)
+    amscluster("update", folder / "out", news.save(news.NEWS[is_later], folder / "later.csv"))
     return folder / "out"
 
 

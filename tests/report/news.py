@@ -5,8 +5,6 @@ import unicodedata
 import pandas as pd
 import samples
 
-from amscluster.cli.arguments import build_parser
-
 MARKUP = '</script><script>x=1</script><!--"><img src=x onerror="x=1">'
 CODE = '");x=1;//\\ `${x=1}` \u2028 \x1f 𠮷'
 TITLE = "见 https://news.example/?x=1&region=cn&copy=2"
@@ -37,11 +35,6 @@ def _feed():
 
 
 NEWS = _feed()  # in the order of the run's rows
-
-
-def amscluster(*arguments):
-    args = build_parser().parse_args([*map(str, arguments)])
-    args.handler(args)
 
 
 def save(frame, path):

@@ -4,7 +4,8 @@ import shutil
 
 import pandas as pd
 import pytest
-from report.news import CODE, LAST_DAY, MARKUP, NEWS, TITLE, amscluster, assignments, holding, save
+from commands import amscluster
+from report.news import CODE, LAST_DAY, MARKUP, NEWS, TITLE, assignments, holding, save
 
 from amscluster.report import texts
 from amscluster.topics import overview

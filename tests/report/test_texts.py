@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
-from report.news import NEWS, amscluster, save
+from commands import amscluster
+from report.news import NEWS, save
 
-from amscluster.errors import InputError
 from amscluster.report import texts
 from amscluster.report.catalogue import read_catalogue
 from amscluster.topics import overview
@@ -62,8 +62,9 @@ def test_shards_that_fall_behind_the_limit_are_removed(copy, monkeypatch):
 def test_a_users_own_report_folder_is_refused(morning, tmp_path):
     (tmp_path / "report").mkdir()
     (tmp_path / "report/notes.txt").write_text("mine")
-    with pytest.raises(InputError, match="report was not written by amscluster"):
-        amscluster("predict", morning, morning.with_name("later.csv"), "--out", tmp_path)
+    later = morning.with_name("later.csv")
+    printed = amscluster("predict", morning, later, "--out", tmp_path, fails=True)
+    assert "report was not written by amscluster" in printed
     assert [file.name for file in tmp_path.rglob("*")] == ["report", "notes.txt"]
 
 
