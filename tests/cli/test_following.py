@@ -106,6 +106,18 @@ def test_an_id_that_returns_with_other_text_is_reported(out, tmp_path, command):
     assert pd.read_parquet(out / "documents").text.tolist()[128:] == [NEWS.body[199]]
 
 
+@pytest.mark.parametrize("dropped", [[], ["title"]])
+def test_ids_that_start_again_each_day_lose_nothing(tmp_path, command, dropped):
+    out, news = tmp_path / "out", NEWS.drop(columns=["id", *dropped])
+    for day, rows in enumerate([news[::4], pd.concat([news[:8:4], news[1::8]])]):
+        save(rows.assign(序号=range(1, len(rows) + 1)), tmp_path / f"{day}.csv")
+    command("cluster", tmp_path / "0.csv", "--out", out, "--n-clusters", 2)
+    assert "such as 1-3" in command("update", out, tmp_path / "1.csv")
+    assert "Nothing was added" in command("update", out, tmp_path / "1.csv")
+    stored = pd.read_parquet(out / "documents", columns=["text"])
+    assert stored.text.tolist() == [*news.body[::4], *news.body[1::8]]
+
+
 def test_an_update_reads_the_columns_that_were_named(tmp_path, command):
     out, odd = tmp_path / "out", NEWS.assign(甲=NEWS.body, body="同上")
     command("cluster", save(odd[::2], tmp_path / "a.csv"), "--out", out, "--text-column", "甲")

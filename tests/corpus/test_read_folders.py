@@ -43,6 +43,12 @@ def test_many_pages_read_the_same_in_processes(tmp_path, save, texts, monkeypatc
     assert read_corpus(tmp_path).equals(alone)
 
 
+def test_each_table_may_count_its_rows_from_one(tmp_path, save, texts):
+    for name, ids in {"a": (1, 2), "b": (1, 2), "c": (3, 4)}.items():
+        save(f"{name}.csv", f"序号,正文\n{ids[0]},{texts[0]}\n{ids[1]},{texts[1]}\n")
+    assert read_corpus(tmp_path)["id"].to_pylist() == ["1", "2", "b.csv:1", "b.csv:2", "3", "4"]
+
+
 def test_a_folder_of_tables(tmp_path, save):
     save("a.csv", "text,source\none,x\n")
     save("b/c.csv", "source,text\ny,two\n")

@@ -51,6 +51,7 @@ def read_rows(files: Sequence[File], share: slice, options: ReadOptions) -> Iter
         log.info("Columns used: %s.%s", used, "" if "id" in roles else " Ids count the rows.")
     for file, stretches in groupby(chain([first], grids), itemgetter(0)):
         days, count = DateColumn(f"{file.path}, column {roles.get('date')!r}"), 0
+        counts_anew = False
         for _, whole in stretches:
             if not _fits(whole.table, model.table.column_names, own):
                 raise InputError(
@@ -59,6 +60,10 @@ def read_rows(files: Sequence[File], share: slice, options: ReadOptions) -> Iter
                 )
             for grid in _cut(_without_notes(whole, roles, file.path)):
                 columns = _documents(grid, roles, file, count, options.encoding)
+                if not count and file != model_file:
+                    counts_anew = _starts_at_one(grid, roles) and _starts_at_one(model, roles)
+                if counts_anew:  # as 序号 does in each day's export
+                    columns["id"] = pc.utf8_replace_slice(columns["id"], 0, 0, f"{file.name}:")
                 if "date" in roles:
                     columns["date"] = days.read(grid.table[roles["date"]])
                 theirs = grid.table.select(own.names)
@@ -104,6 +109,11 @@ def _documents(
     for role in roles.keys() & {"label", "title", "url"}:
         columns[role] = blank_to_null(as_text(grid.table[roles[role]]))
     return columns
+
+
+def _starts_at_one(grid: Grid, roles: dict[str, str]) -> bool:
+    """The first row may be one of units, or a count may start at 0."""
+    return any(_cell(grid, roles.get("id"), row) == "1" for row in range(len(grid.table))[:2])
 
 
 def _without_notes(grid: Grid, roles: dict[str, str], path: Path) -> Grid:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -19,8 +19,14 @@ class Arrivals:
     documents: pa.Table
     known: int  # that the run has already
     changed: list[str]  # ids that came back with other text
+    counts_anew: bool = False  # the input's ids turned out to be row numbers
 
     def report(self, source: object) -> None:
+        if self.counts_anew and len(self.documents):
+            logging.getLogger("amscluster").warning(
+                f"{source}: its ids only count its rows, so its documents get new ones, such as "
+                f"{self.documents['id'][0].as_py()}."
+            )
         if self.changed:
             listed = ", ".join(self.changed[:_LISTED]) + ", …" * (len(self.changed) > _LISTED)
             logging.getLogger("amscluster").warning(
@@ -42,7 +48,13 @@ def arrivals(run: Run, tables: Iterable[pa.Table], has_ids: bool, seed: int) -> 
         old_rows = np.flatnonzero(found >= 0)
         rows = found[old_rows]
         is_known = np.isin(np.arange(len(table)), rows)
-        changed = table["id"].take(rows[new_keys[rows] != old_keys[old_rows]]).to_pylist()
+        differs = new_keys[rows] != old_keys[old_rows]
+        changed = table["id"].take(rows[differs]).to_pylist()
+        if changed and _count_rows(table["id"]):
+            earlier = run.take("documents", old_rows[differs], ["title"])["title"]
+            revised = pc.equal(earlier, table["title"].take(rows[differs])).combine_chunks()
+            if len(changed) - revised.true_count > len(rows) / 2:
+                return replace(arrivals(run, [table], False, seed), counts_anew=True)
     else:
         old_rows = np.flatnonzero(np.isin(old_keys, new_keys))
         stored = _marks(old_keys[old_rows], run.take("documents", old_rows, ["date", "url"]))
@@ -54,6 +66,12 @@ def arrivals(run: Run, tables: Iterable[pa.Table], has_ids: bool, seed: int) -> 
         ids = pc.binary_join_element_wise(prefix, table["id"], "")
         table = table.set_column(table.column_names.index("id"), "id", ids)
     return Arrivals(table.filter(~is_known), int(is_known.sum()) - len(changed), changed)
+
+
+def _count_rows(ids: pa.ChunkedArray) -> bool:
+    """As 1, 2, 3 or 1.txt, 2.txt do in each day's export, from which some may be deleted."""
+    numbers = pc.struct_field(pc.extract_regex(ids, r"^\D*(?P<n>\d{1,9})\D*$"), "n")
+    return not numbers.null_count and pc.min(numbers.cast(pa.int64())).as_py() <= len(ids)
 
 
 def _marks(keys: np.ndarray, table: pa.Table) -> Iterable[tuple]:
