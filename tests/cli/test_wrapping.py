@@ -86,7 +86,7 @@ def test_titles_placeholders_and_what_is_said(corpus, tmp_path, command):
 def test_the_study_counts_cleaned_text(corpus, tmp_path, command):
     command("step", "count", "--corpus", corpus, "--output", tmp_path / "counts")
     counts = read_counts(tmp_path / "counts")
-    assert not {"span", "28px", "临江", "签到"} & set(counts.terms)
+    assert not {"span", "28px", "临江", "签到"} & set(counts.terms.to_pylist())
     assert counts.matrix[:200:10].sum(axis=1).min() > 0, "titles count"
 
 

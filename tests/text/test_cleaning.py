@@ -105,7 +105,7 @@ def test_a_sites_name_goes_from_titles_and_is_no_term():
     articles = cleaner.clean(titles, bodies)
     assert not any("搜狐" in title for title in articles.titles)
     assert "搜狐" in articles.bodies[0]
-    assert "搜狐" not in tokenise(articles.bodies, cleaner.options).terms
+    assert "搜狐" not in tokenise(articles.bodies, cleaner.options).terms.to_pylist()
 
 
 def test_a_sentence_that_reports_of_one_event_share_stays():
@@ -182,7 +182,7 @@ def test_a_script_without_spaces_is_refused_by_name():
     with pytest.raises(InputError, match=r"Thai.*--segmenter whitespace"):
         learn(texts)
     cleaner = Cleaner.learn([""], ["ทีม ฟุตบอล"], TextOptions("whitespace"))
-    assert tokenise(["ทีม ฟุตบอล"], cleaner.options).terms == ["ทีม", "ฟุตบอล"]
+    assert tokenise(["ทีม ฟุตบอล"], cleaner.options).terms.to_pylist() == ["ทีม", "ฟุตบอล"]
 
 
 @pytest.mark.parametrize(

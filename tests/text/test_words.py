@@ -22,7 +22,7 @@ PLAIN = TextOptions()
 
 
 def terms(text, options=PLAIN):
-    return set(tokenise([text], options).counts().terms)
+    return set(tokenise([text], options).counts().terms.to_pylist())
 
 
 @pytest.mark.parametrize(
@@ -44,10 +44,11 @@ def test_normalise(dirty, clean):
 @given(st.lists(st.text(st.characters(), max_size=30) | st.sampled_from(samples.texts(1))))
 def test_counts_equal_a_plain_counter(texts):
     counts = merge_counts([tokenise(half, PLAIN).counts() for half in (texts[:2], texts[2:])])
-    assert counts.terms == sorted(set(counts.terms))
+    terms = counts.terms.to_pylist()
+    assert terms == sorted(set(terms))
     for text, row in zip(texts, counts.matrix.toarray(), strict=True):
         expected = Counter(filter(None, map(term_of(PLAIN), segmenter(PLAIN)(text))))
-        assert {counts.terms[n]: row[n] for n in np.flatnonzero(row)} == expected
+        assert {terms[n]: row[n] for n in np.flatnonzero(row)} == expected
 
 
 def test_mixed_text_keeps_its_terms():
@@ -107,8 +108,7 @@ def test_a_stop_phrase_leaves_its_words_elsewhere(tmp_path):
 
 def test_a_titles_terms_are_told_from_the_bodys():
     tokens = tokenise(["球队 夺冠", "", "央行"], PLAIN, ["夺冠", "降息", ""])
-    assert tokens.in_title().tolist() == [True, False, False, True, False]
-    assert tokens.terms == ["夺冠", "球队", "降息", "央行"]
+    assert tokens.terms.to_pylist() == ["夺冠", "球队", "降息", "央行"]
     assert tokens.counts(3).matrix.toarray().tolist() == [[4, 1, 0, 0], [0, 0, 3, 0], [0, 0, 0, 1]]
 
 

@@ -16,7 +16,7 @@ PLACES = ["北京", "上海", "广州", "深圳", "成都", "武汉", "杭州", 
 def namer(texts):
     counts = words_of(tokenise(texts, OPTIONS).counts())
     documents = pa.table({"title": [""] * len(texts), "text": texts})
-    return Namer(tfidf(counts.matrix), counts.terms, documents, OPTIONS)
+    return Namer(tfidf(counts.matrix), counts.terms.to_pylist(), documents, OPTIONS)
 
 
 def names(*groups):
@@ -55,7 +55,7 @@ def test_a_term_is_shown_as_the_whole_phrase_that_the_texts_use(term, texts, exp
 def test_fragments_name_nothing():
     war = [f"乌军{n}日称，{place}。俄军{n}日称，{place}。" for n, place in enumerate(PLACES, 1)]
     talks = [f"{place}，愿同。外长，愿同。" for place in PLACES]
-    assert {"日称", "愿同"} <= set(tokenise(war + talks, OPTIONS).terms)
+    assert {"日称", "愿同"} <= set(tokenise(war + talks, OPTIONS).terms.to_pylist())
     first, second = names(war, talks)
     assert set(first[:2]) == {"乌军", "俄军"} and second[0] == "外长"
     assert not {"日称", "愿同"} & {*first, *second}

@@ -17,7 +17,7 @@ def write_matrix(path: Path, counts: Counts, value: str, **facts: object) -> Non
     numbers = matrix.indices.astype(np.int32)
     columns = {
         "document": documents,
-        "term": pa.DictionaryArray.from_arrays(numbers, pa.array(counts.terms, pa.string())),
+        "term": pa.DictionaryArray.from_arrays(numbers, counts.terms),
         "term_number": numbers,
         value: matrix.data,
     }
@@ -45,4 +45,4 @@ def read_counts(path: Path) -> Counts:
         met = np.flatnonzero(entry_of >= 0)
         terms[met] = chunk.dictionary.to_numpy(zero_copy_only=False)[entry_of[met]]
         start += len(chunk)
-    return Counts(matrix, terms.tolist())
+    return Counts(matrix, pa.array(terms, pa.string()))

@@ -16,6 +16,7 @@ _TELLING = 4  # a clause of this size is known again where it has run into anoth
 _STAMP, _MARGIN = 8, 60  # letters: of a stamp, and from the end of a text
 _SIDES = np.array([0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 _OPENERS, _CLOSERS = "([（【〔“‘《「", ")]）】〕”’》」"
+_BRACKET = re.compile(f"[{re.escape(_OPENERS + _CLOSERS)}]")
 _TRAIL = re.compile(rf"[\d%]*[^\w\n{re.escape(_OPENERS)}]*")
 
 
@@ -78,6 +79,8 @@ class Boilerplate:
 
 def _parted(text: str, start: int, stop: int, brackets: str, mates: str) -> str:
     """The brackets that a cut would part from their mates, as in 【在希望的田野上·三夏时节】."""
+    if not _BRACKET.search(text, start, stop):
+        return ""
     cut, near = text[start:stop], text[max(start - _LONGEST_FRINGE, 0) : stop + _LONGEST_FRINGE]
     pairs = zip(brackets, mates, strict=True)
     return "".join(own for own, mate in pairs if own in cut and mate not in cut and mate in near)

@@ -1,8 +1,9 @@
 """Counting the terms of documents."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from amscluster.parallel import map_threads
 from amscluster.text.clauses import batches
 from amscluster.text.options import TextOptions
 from amscluster.text.segment import spacer
-from amscluster.text.terms import term_of
+from amscluster.text.terms import terms_of
 
 DROPPED = -1
 
@@ -23,15 +24,15 @@ class Counts:
     """Documents by terms."""
 
     matrix: sparse.csr_array
-    terms: list[str]
+    terms: pa.StringArray
 
     def columns(self, columns: np.ndarray) -> "Counts":
-        return Counts(self.matrix[:, columns], [self.terms[column] for column in columns.tolist()])
+        return Counts(self.matrix[:, columns], self.terms.take(columns))
 
-    def over(self, column_of: Mapping[str, int]) -> sparse.csr_array:
+    def over(self, vocabulary: pa.StringArray) -> sparse.csr_array:
         """The counts over another vocabulary; terms outside it are dropped."""
-        found = map(column_of.get, self.terms, repeat(DROPPED))
-        return self.renumbered(np.fromiter(found, np.int32, len(self.terms)), len(column_of))
+        places = pc.index_in(self.terms, vocabulary).fill_null(DROPPED)
+        return self.renumbered(places.to_numpy(), len(vocabulary))
 
     def renumbered(self, places: np.ndarray, width: int) -> sparse.csr_array:
         """`places` has each term's new column, or DROPPED."""
@@ -50,26 +51,33 @@ class Tokens:
 
     numbers: np.ndarray
     starts: np.ndarray  # of each document, and then the end
-    terms: list[str]
+    terms: pa.StringArray
     body_starts: np.ndarray
 
+    @cached_property
     def rows(self) -> np.ndarray:
         """The document that each token is in."""
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
-    def in_title(self) -> np.ndarray:
-        return np.arange(len(self.numbers)) < self.body_starts[self.rows()]
+    @cached_property
+    def spellings(self) -> list[bytes]:
+        """The terms in UTF-8, to be hashed."""
+        return self.terms.view(pa.binary()).to_pylist()
 
     def counts(self, title_weight: float = 1) -> Counts:
         weights = np.ones(len(self.numbers), np.float32)
         if title_weight != 1:
-            weights[self.in_title()] = title_weight
+            weights[np.arange(len(weights)) < self.body_starts[self.rows]] = title_weight
+        return Counts(self.summed(weights), self.terms)
+
+    def summed(self, weights: np.ndarray) -> sparse.csr_array:
+        """Documents by terms, given a weight for each token."""
         entries = weights, self.numbers, self.starts.astype(np.int32)
         shape = len(self.starts) - 1, len(self.terms)
         # By column, repeats lie side by side, and add up without a sort.
         by_term = sparse.csr_array(entries, shape=shape).tocsc()
         by_term.sum_duplicates()
-        return Counts(by_term.tocsr(), self.terms)
+        return by_term.tocsr()
 
 
 def tokenise(
@@ -83,26 +91,22 @@ def tokenise(
     lines = pa.array(chain.from_iterable(spaced), pa.large_string(), size=len(texts))
     split = pc.ascii_split_whitespace(lines)
     numbered_tokens = split.values.dictionary_encode()
-    terms = list(map(term_of(options), numbered_tokens.dictionary.to_pylist()))
-    wanted = np.array([term is not None for term in terms], bool)
+    terms = terms_of(numbered_tokens.dictionary.cast(pa.string()), options)
+    wanted = terms.is_valid().to_numpy(zero_copy_only=False)
     numbers = np.where(wanted, wanted.cumsum() - 1, DROPPED).astype(np.int32)
-    numbers = numbers.take(np.from_dlpack(numbered_tokens.indices).view(np.int32))
+    numbers = numbers.take(numbered_tokens.indices.to_numpy())
     kept = np.flatnonzero(numbers != DROPPED)
-    starts = kept.searchsorted(np.from_dlpack(split.offsets))
-    return Tokens(numbers[kept], starts[::2], [term for term in terms if term], starts[1::2])
+    starts = kept.searchsorted(split.offsets.to_numpy())
+    return Tokens(numbers[kept], starts[::2], terms.drop_null(), starts[1::2])
 
 
 def merge_counts(parts: Sequence[Counts]) -> Counts:
     """Stack the parts' documents over their sorted terms, in which row order leaves no trace."""
-    every = pa.chunked_array([part.terms for part in parts], pa.large_string())
+    every = pa.chunked_array([part.terms for part in parts], pa.string())
     met = every.combine_chunks().dictionary_encode()
     order = pc.sort_indices(met.dictionary).to_numpy()
     places = order.argsort().astype(np.int32).take(met.indices.to_numpy())
     own = np.split(places, np.cumsum([len(part.terms) for part in parts], dtype=int))
     blocks = [part.renumbered(each, len(order)) for part, each in zip(parts, own, strict=False)]
     matrix = sparse.vstack(blocks or [sparse.csr_array((0, 0), dtype="f4")], format="csr")
-    return Counts(matrix, met.dictionary.take(order).to_pylist())
-
-
-def numbered(terms: Sequence[str]) -> dict[str, int]:
-    return dict(zip(terms, range(len(terms)), strict=True))
+    return Counts(matrix, met.dictionary.take(order))

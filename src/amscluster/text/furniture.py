@@ -26,7 +26,7 @@ def furniture_words(
         tags.update(set(_BREAK.split(_DIGITS.sub("", short.lower()))))
     rest = [text.lower() for text in kept]
     words = []
-    for word in map(str.lower, tokenise(list(tags), options).terms):
+    for word in map(str.lower, tokenise(list(tags), options).terms.to_pylist()):
         tagged = [count for tag, count in tags.items() if word in tag]
         # The desk's name in one or two tags, as in "Daily Lottery", is a word of the news.
         telling = len(tagged) >= _VARIANTS or 2 * tags[word] > sum(tagged)

@@ -30,6 +30,8 @@ _LONGEST_PLACEHOLDER = 40
 
 def visible(text: str) -> str:
     """The text without its markup; nothing, if it only stands in for a missing one."""
+    if not text:
+        return text
     if "\\" in text and not _PATH.search(text):
         text = _ESCAPE.sub(_unescaped, text)
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

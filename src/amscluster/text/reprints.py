@@ -14,8 +14,8 @@ _SHARED = 0.55  # Jaccard similarity
 def sketches(tokens: Tokens) -> np.ndarray:
     """A row a document: a fingerprint of all its word pairs, then their MinHash in _BINS bins."""
     # Terms are hashed by spelling: their numbers depend on the order in which they were met.
-    hashes = [xxhash.xxh3_64_intdigest(term.encode()) for term in tokens.terms]
-    words, rows = np.array(hashes, np.uint64)[tokens.numbers], tokens.rows()
+    hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, tokens.spellings), np.uint64)
+    words, rows = hashes.take(tokens.numbers), tokens.rows
     before = np.roll(words, 1) * (np.diff(rows, prepend=-1) == 0)
     pairs = (before * _MIXER ^ words) * _MIXER
     sketch = np.full((len(tokens.starts) - 1, 1 + _BINS), _EMPTY, np.uint64)

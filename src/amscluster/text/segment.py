@@ -47,7 +47,7 @@ def spacer(options: TextOptions) -> Callable[[Sequence[str]], list[str]]:
         return cut(_LATIN_RUN.sub(set_apart, text))
 
     def written(tokens: list[str]) -> str:
-        return join_chinese(" ".join(tokens).replace(" \t", ""), stopped)
+        return join_chinese(" ".join(tokens), stopped)
 
     def space(texts: Sequence[str]) -> list[str]:
         spaced = [join_english(close_up(text), stopped) for text in spell_each(texts, stopped)]

@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from amscluster.text.negation import ENGLISH_MARK
 from amscluster.text.normalise import is_han, normalise
 from amscluster.text.options import TextOptions
@@ -15,6 +18,7 @@ LONGEST_TERM = 40
 _TOPICAL = {"ai", "bill", "computer", "fire", "microsoft", "novel", "research", "tv", "uk", "web"}
 _OTHER_SCRIPTS = ["ar", "el", "he", "hi", "ja", "ko", "ru", "th", "uk"]
 _LONG_NUMBER = re.compile(r"(?:\d\D*){7}")  # of a phone, an account or an identity card
+_ODD = "[^\u3400-\u9fff]"
 
 
 def can_be_term(term: str) -> bool:
@@ -23,6 +27,19 @@ def can_be_term(term: str) -> bool:
     if len(term) >= 7 and _LONG_NUMBER.search(term[:LONGEST_TERM]):
         return False
     return 1 < len(term) <= LONGEST_TERM and not term.isdecimal()
+
+
+def terms_of(tokens: pa.StringArray, options: TextOptions) -> pa.StringArray:
+    """`term_of` each token. Most are Chinese words that stand as they are, which Arrow finds."""
+    is_odd = pc.or_(pc.match_substring_regex(tokens, _ODD), pc.is_in(tokens, _listed(options)))
+    is_odd = pc.or_(is_odd, pc.greater(pc.binary_length(tokens), LONGEST_TERM))
+    terms = list(map(term_of(options), tokens.filter(is_odd).to_pylist()))
+    return pc.replace_with_mask(tokens, is_odd, pa.array(terms, pa.string()))
+
+
+@lru_cache(maxsize=4)
+def _listed(options: TextOptions) -> pa.StringArray:
+    return pa.array(["", *stop_words(options), *as_written(options)])
 
 
 @lru_cache(maxsize=4)

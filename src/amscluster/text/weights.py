@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy import sparse
 
 from amscluster.text.count import Counts
@@ -50,8 +51,7 @@ def unit_rows(matrix: Any) -> Any:
 
 def words_of(counts: Counts) -> Counts:
     """The terms of two or more characters."""
-    lengths = np.fromiter(map(len, counts.terms), np.int32, len(counts.terms))
-    return counts.columns(np.flatnonzero(lengths > 1))
+    return counts.columns(np.flatnonzero(pc.utf8_length(counts.terms).to_numpy() > 1))
 
 
 def shared_terms(counts: Counts, limit: int | None = None) -> Counts:

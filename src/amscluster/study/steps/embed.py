@@ -34,8 +34,7 @@ def run(
     else:
         scores, uses_labels = term_scores(every.matrix, selector, None), False
     order = rank_terms(scores)
-    terms = [every.terms[column] for column in order.tolist()]
-    ranks = np.arange(1, len(order) + 1)
+    ranks, terms = np.arange(1, len(order) + 1), every.terms.take(order)
     write_table(ranking, {"rank": ranks, "term": terms, "score": scores[order]})
     best = every.columns(np.sort(order[:n_terms]))
     del every
@@ -49,7 +48,7 @@ def run(
     columns = {"id": read_ids(corpus), **axes}
     kept = {
         "n_terms": len(best.terms),
-        "terms": xxhash.xxh3_64_hexdigest("\n".join(best.terms).encode()),
+        "terms": xxhash.xxh3_64_hexdigest("\n".join(best.terms.to_pylist()).encode()),
     }
     write_table(
         embedding,

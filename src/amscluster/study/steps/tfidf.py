@@ -10,6 +10,6 @@ from amscluster.text.weights import NO_SHARED_WORDS, shared_terms, tfidf, words_
 
 def run(counts: list[Path], output: Path) -> None:
     shared = shared_terms(merge_counts([words_of(read_counts(path)) for path in counts]))
-    if not shared.terms:
+    if not len(shared.terms):
         raise InputError(NO_SHARED_WORDS)
     write_matrix(output, Counts(tfidf(shared.matrix), shared.terms), "weight")

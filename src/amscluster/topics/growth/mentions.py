@@ -29,8 +29,8 @@ def mentions(run: Run, keywords: Sequence[str], options: TextOptions) -> np.ndar
     # Signatures are of the cleaned text, so they know a word in any spelling.
     signatures = term_part(as_rows(run.columns("assigned", ["terms"])["terms"], np.uint32))
     for column, keyword in enumerate(keywords):
-        if terms := tokenise([keyword], options).terms:
-            found = [(signatures == term).any(axis=1) for term in term_numbers(terms)]
+        if len(terms := term_numbers(tokenise([keyword], options))):
+            found = [(signatures == term).any(axis=1) for term in terms]
             counts[:, column] = np.maximum(counts[:, column], np.all(found, axis=0))
     return (np.log1p(counts) / (lengths + _SHORT) ** 0.25).astype(np.float32)
 

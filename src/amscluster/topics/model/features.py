@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
+from amscluster.cluster.groups import renumbered
 from amscluster.embed.rows import Rows
 from amscluster.errors import InputError
-from amscluster.text.count import Counts, numbered
-from amscluster.text.normalise import is_han
+from amscluster.text.count import Counts
+from amscluster.text.normalise import code_points, is_han
 from amscluster.text.weights import (
     NO_SHARED_WORDS,
     document_frequencies,
@@ -44,7 +47,7 @@ class Features:
         blocks = [shared_terms(words_of(counts), _MAX_WORDS)]
         if weight:
             blocks.append(shared_terms(_characters_of(counts)))
-        terms = [term for block in blocks for term in block.terms]
+        terms = [term for block in blocks for term in block.terms.to_pylist()]
         if not terms:
             raise InputError(NO_SHARED_WORDS)
         frequencies = np.concatenate([document_frequencies(block.matrix) for block in blocks])
@@ -57,10 +60,10 @@ class Features:
                 f"The model was fitted with vectors of {len(self.vector_mean)} numbers, but these "
                 f"documents have {vectors.shape[1]}. Give both the same kind, or none."
             )
-        word_columns, character_columns = self._columns
-        terms = unit_rows(weigh(counts.over(word_columns), self.idf[: self.n_words]))
-        if character_columns:
-            characters = _characters_of(counts).over(character_columns)
+        words = self._vocabulary[: self.n_words]
+        terms = unit_rows(weigh(counts.over(words), self.idf[: self.n_words]))
+        if len(self.terms) > self.n_words:
+            characters = _characters_of(counts).over(self._vocabulary[self.n_words :])
             characters = unit_rows(weigh(characters, self.idf[self.n_words :]))
             both = [terms, characters * np.float32(self.character_weight)]
             terms = unit_rows(sparse.hstack(both, format="csr"))
@@ -77,17 +80,17 @@ class Features:
         return (rows.terms @ np.eye(len(_SCRIPT_STARTS) + 1, dtype="f4")[scripts]).argmax(axis=1)
 
     @cached_property
-    def _columns(self) -> tuple[dict[str, int], dict[str, int]]:
-        return numbered(self.terms[: self.n_words]), numbered(self.terms[self.n_words :])
+    def _vocabulary(self) -> pa.StringArray:
+        return pa.array(self.terms, pa.string())
 
 
 def _characters_of(counts: Counts) -> Counts:
     """The counts of the Chinese characters in the terms."""
-    letters = np.array(list("".join(counts.terms)), "U1")
-    owners = np.repeat(np.arange(len(counts.terms)), [len(term) for term in counts.terms])
-    names, columns = np.unique(letters, return_inverse=True)
+    letters = code_points("".join(counts.terms.to_pylist()))
+    owners = np.repeat(np.arange(len(counts.terms)), pc.utf8_length(counts.terms))
+    names, columns = [*map(chr, np.flatnonzero(np.bincount(letters)))], renumbered(letters)
     spelling = sparse.csr_array(
         (np.ones(len(owners), np.float32), (owners, columns)), shape=(len(counts.terms), len(names))
     )
-    every = Counts(counts.matrix @ spelling, names.tolist())
-    return every.columns(np.flatnonzero([is_han(name) for name in every.terms]))
+    every = Counts(counts.matrix @ spelling, pa.array(names, pa.string()))
+    return every.columns(np.flatnonzero([*map(is_han, names)]))

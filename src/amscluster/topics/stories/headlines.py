@@ -43,8 +43,8 @@ def _headlines(gists: Gists, openings: pa.Table, options: TextOptions) -> pa.Tab
     lines = [_line(title, start) for title, start in zip(titles, starts, strict=True)]
     bounds = [0, *(gists.typical != NO_ROW).sum(axis=1).cumsum().tolist()]
     tokens = tokenise(lines + [starts[first] for first in bounds[:-1]], options)
-    numbers = term_numbers(tokens.terms)
-    term_of = dict(zip(numbers.tolist(), tokens.terms, strict=True))
+    numbers = term_numbers(tokens)
+    term_of = dict(zip(numbers.tolist(), tokens.terms.to_pylist(), strict=True))
     flat = numbers[tokens.numbers].tolist()
     used = [sorted(set(flat[start:stop])) for start, stop in pairwise(tokens.starts.tolist())]
     weights, results = unpack(gists.terms), []

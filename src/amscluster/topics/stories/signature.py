@@ -1,9 +1,8 @@
 """All that stories need of a document's text. Workers import this module, so it has no Numba."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import xxhash
 from scipy import sparse
 
@@ -29,26 +28,19 @@ SIGNATURE_SCHEMA = pa.schema(
 
 def signed(documents: pa.Table, tokens: Tokens, sketches: np.ndarray) -> pa.Table:
     """The documents with their `terms` and `sketch`, on which no other document has a bearing."""
-    rows = tokens.rows()
-    places = np.arange(len(rows)) - tokens.starts[rows]
-    emphasis = 1 + _LEAD_WEIGHT / (1 + places / _LEAD_LENGTH)
-    shape = len(documents), len(tokens.terms)
-    by_term = sparse.csr_array((emphasis, tokens.numbers, tokens.starts), shape=shape).tocsc()
-    by_term.sum_duplicates()
-    counts = by_term.tocsr()
-    lengths = np.fromiter(map(len, tokens.terms), np.int32, len(tokens.terms))
-    worth = np.where(lengths > 1, 1, _CHARACTER_WEIGHT)
-    weights = np.sqrt(counts.data) * worth[counts.indices]
-    packed = pack(term_numbers(tokens.terms)[counts.indices], weights)
+    places = np.arange(len(tokens.rows)) - tokens.starts[tokens.rows]
+    counts = tokens.summed(1 + _LEAD_WEIGHT / (1 + places / _LEAD_LENGTH))
+    worth = np.where(pc.utf8_length(tokens.terms).to_numpy() > 1, 1, _CHARACTER_WEIGHT)
+    weights = np.sqrt(counts.data) * worth.take(counts.indices)
+    packed = pack(term_numbers(tokens).take(counts.indices), weights)
     terms, sketch = highest(packed, counts.indptr, WIDTH), sketches[:, 1:].astype(np.uint16)
     documents = documents.append_column("terms", as_column(terms))
     return documents.append_column("sketch", as_column(sketch))
 
 
-def term_numbers(terms: Sequence[str]) -> np.ndarray:
+def term_numbers(tokens: Tokens) -> np.ndarray:
     """Terms are numbered by their hashes, so a word needs no place in any vocabulary."""
-    hashes = map(xxhash.xxh32_intdigest, map(str.encode, terms))
-    return np.fromiter(hashes, np.uint32, len(terms)) >> _WEIGHT_BITS
+    return np.fromiter(map(xxhash.xxh32_intdigest, tokens.spellings), np.uint32) >> _WEIGHT_BITS
 
 
 def pack(terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
