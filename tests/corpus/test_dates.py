@@ -1,5 +1,7 @@
 from datetime import date
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from amscluster import read_corpus
@@ -23,6 +25,8 @@ from amscluster.corpus.dates import parse_date
         "Tue Mar 05 20:39:33 +0800 2024",
         "Mon Mar 04 20:39:33 +0000 2024",
         "Mon Mar 04 2024 12:00:00 GMT-0500 (Eastern Standard Time)",
+        "2024-03-04T21:31:00+05:30",
+        "2024-03-05 21:29:59+05:30",
         "20240304T200000Z",
         "5-Mar-24",
         "24年3月5日",
@@ -31,7 +35,10 @@ from amscluster.corpus.dates import parse_date
         "1709568000000",
     ],
 )
-def test_ways_to_write_one_day(text):
+def test_ways_to_write_one_day(save, text):
+    assert read_corpus(save("a.csv", f'text,date\na,"{text}"\n'))["date"][0].as_py() == date(
+        2024, 3, 5
+    )
     assert parse_date(text) == date(2024, 3, 5)
 
 
@@ -49,3 +56,10 @@ def test_a_column_shows_its_order(save, caplog, other, expected):
     assert corpus["date"][0].as_py() == expected
     assert corpus["date"][1].as_py() in (date(2024, 5, 13), date(2023, 3, 15))
     assert ("03/05/2024" in caplog.text) == (expected is None)
+
+
+def test_a_stored_time_in_the_wrong_unit_is_left_empty(tmp_path, caplog):
+    times = pa.array([1709600000, 1709600000_000], pa.timestamp("s"))
+    pq.write_table(pa.table({"text": ["a", "b"], "date": times}), tmp_path / "a.parquet")
+    assert read_corpus(tmp_path / "a.parquet")["date"].to_pylist() == [date(2024, 3, 5), None]
+    assert "left empty" in caplog.text

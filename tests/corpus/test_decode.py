@@ -24,6 +24,11 @@ def test_english_with_a_few_accents(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("text", ["Fires spread in Hawaiʻi.", "Mr Nghĩa spoke in Hanoi."])
+def test_one_rare_letter_does_not_make_utf_8_chinese(text):
+    assert decode(text.encode()) == text
+
+
 @pytest.mark.parametrize("declared", ["gb2312", "utf-8", "iso-8859-1"])
 def test_a_false_charset_is_ignored(declared, texts):
     page = f'<meta charset="{declared}"><script>{"x=1;" * 9000}</script><p>朱镕基说{texts[0]}</p>'

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from amscluster import InputError
-from amscluster.corpus.tables.grid import read_grid
+from amscluster.corpus.tables.formats import read_grid
 
 
 def rows_of(grid):

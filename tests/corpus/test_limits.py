@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from amscluster import InputError, read_corpus
-from amscluster.corpus.tables.grid import read_grid
+from amscluster.corpus.tables.formats import read_grid
 
 CAPPED = """
 import resource, sys

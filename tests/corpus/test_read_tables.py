@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from amscluster import InputError, read_corpus
+from amscluster.corpus.limits import BATCH_ROWS
 from amscluster.corpus.read import count_hint, read_batches
 from amscluster.corpus.schema import CORPUS_SCHEMA
 
@@ -123,9 +124,33 @@ def test_bad_ids_are_named(save, small_blocks):
         read_corpus(save("a.csv", rows + ",words\n"))
 
 
-def test_a_totals_row_is_skipped_aloud(save, texts, caplog):
-    assert len(read_corpus(save("a.csv", f"id,text,views\n1,{texts[0]},5\n合计,,5\n"))) == 1
-    assert "row 3" in caplog.text
+@pytest.mark.parametrize("count", [1, BATCH_ROWS - 1, BATCH_ROWS])
+def test_totals_and_notes_are_skipped_aloud_wherever_a_batch_ends(save, caplog, count):
+    rows = "".join(f"{n},words,5\n" for n in range(count))
+    corpus = read_corpus(save("a.csv", f"id,text,views\n{rows}合计,,5\n,　,a note\nempty,,0\n"))
+    assert corpus["id"].to_pylist() == [*map(str, range(count)), "empty"]
+    assert f"row {count + 2}" in caplog.text
+
+
+def test_parquet_cells_of_bytes_or_paragraphs_are_text(tmp_path, texts):
+    table = pa.table({"text": [[texts[0], None, texts[1]]], "title": [texts[2].encode("gbk")]})
+    pq.write_table(table, tmp_path / "a.parquet")
+    (row,) = read_corpus(tmp_path / "a.parquet").to_pylist()
+    assert (row["text"], row["title"]) == ("\n".join(texts[:2]), texts[2])
+    pq.write_table(pa.table({"text": [[{"p": "words"}]]}), tmp_path / "b.parquet")
+    assert read_corpus(tmp_path / "b.parquet")["text"].to_pylist() == ['[{"p": "words"}]']
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"text": {"0": "a", "1": "b"}, "title": {"1": "B", "0": "A"}},
+        [{"text": ["a", None], "title": "A", "\ud800": 1}, {"text": "b", "title": "B"}],
+    ],
+)
+def test_json_cells_stay_with_their_rows(save, content):
+    corpus = read_corpus(save("a.json", json.dumps(content))).to_pydict()
+    assert (corpus["text"], corpus["title"]) == (["a", "b"], ["A", "B"])
 
 
 def test_workbook_ids_and_merged_labels_read_as_shown(tmp_path, texts):
@@ -202,7 +227,9 @@ def test_reading_imports_little(tmp_path, save):
     script = """
 import sys
 from amscluster import read_corpus
-for path in sys.argv[1:]:
+read_corpus(sys.argv[1])
+assert "chardet" not in sys.modules
+for path in sys.argv[2:]:
     read_corpus(path)
 assert not {"turbohtml", "fastwarc", "python_calamine"} & set(sys.modules)
 """

@@ -4,8 +4,6 @@ import codecs
 import re
 from itertools import islice
 
-import chardet
-
 from amscluster.errors import InputError
 
 _ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "cp932", "euc-jp", "cp949", "cp1252")
@@ -33,6 +31,8 @@ def choose_codec(
 ) -> str:
     """The codec for these bytes, which may be only the start of a file."""
     if encoding is None:
+        import chardet  # which Parquet and Excel files do without
+
         # Given a whole file, chardet rules its encoding out for one cut character or some NULs.
         phrases = [found[2] or b"" for found in islice(_PHRASE.finditer(data), 300)]
         phrases.sort(key=len, reverse=True)
@@ -57,7 +57,7 @@ def _is_utf8_by_chance(data: bytes) -> bool:
         return False
     return not all(
         any(b"?" not in word.encode(alphabet, "replace") for alphabet in _ALPHABETS)
-        for word in re.findall(r"[^\0-\x7f]+", data.decode())
+        for word in re.findall(r"[^\0-\x7f]{2,}", data.decode())
     )
 
 

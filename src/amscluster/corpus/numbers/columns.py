@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from amscluster.arrays import as_text
 from amscluster.corpus.numbers.cells import Reading, read_numbers
 from amscluster.corpus.numbers.options import TableOptions
+from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.names import find_column, role_of
-from amscluster.corpus.tables.rows import Grid
 from amscluster.errors import InputError
 from amscluster.parallel import map_threads
 

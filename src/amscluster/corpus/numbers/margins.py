@@ -1,7 +1,6 @@
 """Rows of a table that are not data: units under the header, totals and notes at the foot."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,12 +8,10 @@ import pyarrow as pa
 from amscluster.arrays import spell
 from amscluster.corpus.log import log
 from amscluster.corpus.numbers.cells import read_numbers
-from amscluster.corpus.tables.rows import Grid
+from amscluster.corpus.tables.cells import TOTAL
+from amscluster.corpus.tables.grid import Grid
 
 _FOOT_ROWS = 10
-_TOTAL = re.compile(
-    r"(?i)((grand )?totals?|sum|average|mean|[合总總共]\s*[计計]|平均值?|汇总)\s*[:：]?"
-)
 _PHRASE = re.compile(r"[^\W\d].*[\s:：]")
 
 
@@ -33,8 +30,7 @@ def without_margins(grid: Grid, path: Path) -> tuple[Grid, dict[str, str]]:
             " ".join(_cells(grid, at)).strip()[:60],
         )
     units = dict(zip(grid.table.column_names, _cells(grid, 0), strict=True)) if start else {}
-    data = replace(grid, table=grid.table[start:end], row_numbers=grid.row_numbers[start:end])
-    return data, units
+    return grid.slice(start, end), units
 
 
 def _cells(grid: Grid, row: int) -> list[str]:
@@ -51,4 +47,4 @@ def _are_units(cells: list[str], below: list[str]) -> bool:
 def _is_foot(cells: list[str]) -> bool:
     first, *others = [cell for cell in cells if cell] or [""]
     is_note = len(cells) > 1 and not others and _PHRASE.search(first)
-    return bool(is_note or _TOTAL.fullmatch(first))
+    return bool(is_note or TOTAL.fullmatch(first))

@@ -14,8 +14,8 @@ from amscluster.corpus.numbers.cells import Reading, shown_mark
 from amscluster.corpus.numbers.columns import sort_columns
 from amscluster.corpus.numbers.margins import without_margins
 from amscluster.corpus.numbers.options import TableOptions
-from amscluster.corpus.tables.grid import read_grid
-from amscluster.corpus.tables.rows import Grid
+from amscluster.corpus.tables.formats import read_grid
+from amscluster.corpus.tables.grid import Grid
 from amscluster.errors import InputError
 
 MAX_COLUMNS = 5000

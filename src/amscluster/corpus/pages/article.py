@@ -8,8 +8,9 @@ from turbohtml import Document, Element
 
 from amscluster.corpus.dates import parse_date
 from amscluster.corpus.pages.body import body_lines
-from amscluster.corpus.pages.facts import find_date, find_title, title_above
+from amscluster.corpus.pages.date import find_date
 from amscluster.corpus.pages.text import PageText, read_text
+from amscluster.corpus.pages.title import find_title, title_above
 from amscluster.errors import InputError
 
 

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Literal
 
 from fastwarc.warc import WarcRecord
 
@@ -100,9 +99,7 @@ def _records(file: BufferedIOBase, path: Path) -> Iterator[tuple[dict[str, str],
 def _http(data: bytes) -> tuple[int, str, bytes]:
     """A response's status, content type and body."""
     # Some tools store a body that is already decoded under the headers that it came with.
-    decodings: tuple[Literal["all", "content", "transfer", "none"], ...]
-    decodings = ("all", "content", "transfer", "none")
-    for decoding in decodings:
+    for decoding in ("all", "content", "transfer", "none"):
         try:
             record = WarcRecord.from_bytes(data)
             record.is_http = True

@@ -1,7 +1,8 @@
 """Documents from the rows of one or more tables."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
@@ -12,20 +13,20 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text, blank_to_null, is_bytes, spell
+from amscluster.arrays import as_text, blank_to_null, is_bytes, is_text
 from amscluster.corpus import limits
 from amscluster.corpus.batch import Batch, corpus_table
 from amscluster.corpus.decode import decode
 from amscluster.corpus.log import log
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.read.date_column import DateColumn
+from amscluster.corpus.read.notes import without_notes
 from amscluster.corpus.read.roles import assign_roles, named_columns
-from amscluster.corpus.tables.grid import stream_grid
+from amscluster.corpus.tables.formats import stream_grid
+from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.names import USUAL_NAMES
-from amscluster.corpus.tables.rows import Grid
 from amscluster.errors import InputError
 
-_TOTAL = re.compile(r"(?i)((grand )?totals?|[合总總共] *[计計])[:：]?")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -39,38 +40,62 @@ def read_rows(files: Sequence[File], share: slice, options: ReadOptions) -> Iter
     grids = _grids(files[share], options)
     if not (first := next(grids, None)):
         return
-    model_file, model = next(_grids(files, options)) if share.start else first
-    roles = assign_roles(model, options, model_file.path)
-    # A title that serves as the text is still worth showing.
-    left_out = {roles["text"], roles.get("id")} - {roles.get("title")}
-    own = pa.schema([field for field in model.table.schema if field.name not in left_out])
-    extra = tuple(name for name in own.names if name not in roles.values())
-    renamed = {} if model.has_header else {name: role for role, name in roles.items()}
+    model = _Model(*(next(_grids(files, options)) if share.start else first), options)
     if not share.start:
+        roles = model.roles
         used = ", ".join(f"{role} {roles[role]!r}" for role in USUAL_NAMES if role in roles)
         log.info("Columns used: %s.%s", used, "" if "id" in roles else " Ids count the rows.")
     for file, stretches in groupby(chain([first], grids), itemgetter(0)):
-        days, count = DateColumn(f"{file.path}, column {roles.get('date')!r}"), 0
-        counts_anew = False
-        for _, whole in stretches:
-            if not _fits(whole.table, model.table.column_names, own):
-                raise InputError(
-                    f"{file.path} has other columns than {model_file.name}. Give the folder's "
-                    "tables the same columns, or read one file."
-                )
-            for grid in _cut(_without_notes(whole, roles, file.path)):
-                columns = _documents(grid, roles, file, count, options.encoding)
-                if not count and file != model_file:
-                    counts_anew = _starts_at_one(grid, roles) and _starts_at_one(model, roles)
-                if counts_anew:  # as 序号 does in each day's export
-                    columns["id"] = pc.utf8_replace_slice(columns["id"], 0, 0, f"{file.name}:")
-                if "date" in roles:
-                    columns["date"] = days.read(grid.table[roles["date"]])
-                theirs = grid.table.select(own.names)
-                if own.names:
-                    theirs = theirs.cast(own).rename_columns([renamed.get(n, n) for n in own.names])
-                count += len(grid.table)
-                yield Batch(corpus_table(columns), theirs, extra, "id" not in roles)
+        yield from _batches(file, map(itemgetter(1), stretches), model, options.encoding)
+
+
+class _Model:
+    """The first table's columns, which the others must have too."""
+
+    def __init__(self, file: File, grid: Grid, options: ReadOptions) -> None:
+        self.file, self._names = file, sorted(grid.table.column_names)
+        self.roles = roles = assign_roles(grid, options, file.path)
+        self.starts_at_one = _starts_at_one(grid, roles)
+        # A title that serves as the text is still worth showing.
+        left_out = {roles["text"], roles.get("id")} - {roles.get("title")}
+        self._own = pa.schema([field for field in grid.table.schema if field.name not in left_out])
+        self.extra = tuple(name for name in self._own.names if name not in roles.values())
+        renamed = {} if grid.has_header else {name: role for role, name in roles.items()}
+        self._shown = [renamed.get(name, name) for name in self._own.names]
+
+    def check(self, table: pa.Table, file: File) -> None:
+        with suppress(KeyError, pa.ArrowException):
+            self.own_columns(table)
+            if sorted(table.column_names) == self._names:
+                return
+        raise InputError(
+            f"{file.path} has other columns than {self.file.name}. Give the folder's "
+            "tables the same columns, or read one file."
+        )
+
+    def own_columns(self, table: pa.Table) -> pa.Table:
+        own = table.select(self._own.names)
+        return own.cast(self._own).rename_columns(self._shown) if self._shown else own
+
+
+def _batches(
+    file: File, grids: Iterable[Grid], model: _Model, encoding: str | None
+) -> Iterator[Batch]:
+    roles, count, counts_anew = model.roles, 0, False
+    days = DateColumn(f"{file.path}, column {roles.get('date')!r}")
+    for whole in grids:
+        model.check(whole.table, file)
+        for grid in _cut(without_notes(whole, roles, file.path)):
+            columns = _documents(grid, roles, file, count, encoding)
+            if not count and file != model.file:
+                counts_anew = model.starts_at_one and _starts_at_one(grid, roles)
+            if counts_anew:  # as 序号 does in each day's export
+                columns["id"] = _within(file, columns["id"])
+            if "date" in roles:
+                columns["date"] = days.read(grid.table[roles["date"]])
+            count += len(grid.table)
+            own = model.own_columns(grid.table)
+            yield Batch(corpus_table(columns), own, model.extra, "id" not in roles)
 
 
 def _grids(files: Sequence[File], options: ReadOptions) -> Iterator[tuple[File, Grid]]:
@@ -86,14 +111,6 @@ def _grids(files: Sequence[File], options: ReadOptions) -> Iterator[tuple[File, 
             yield file, replace(grid, table=table)
 
 
-def _fits(table: pa.Table, names: list[str], own: pa.Schema) -> bool:
-    try:
-        table.select(own.names).cast(own)
-    except (KeyError, pa.ArrowException):
-        return False
-    return sorted(table.column_names) == sorted(names)
-
-
 def _documents(
     grid: Grid, roles: dict[str, str], file: File, before: int, encoding: str | None
 ) -> dict[str, pa.Array]:
@@ -103,33 +120,21 @@ def _documents(
         columns["id"] = _ids(grid, roles["id"], file.path)
     else:
         numbers = pa.arange(before + 1, before + size + 1).cast(pa.large_string())
-        columns["id"] = pc.utf8_replace_slice(numbers, 0, 0, file.name and f"{file.name}:")
+        columns["id"] = _within(file, numbers)
     if folder := re.match(r"[^/=]+(?=/)", file.name):
         columns["label"] = pa.repeat(folder[0], size)
     for role in roles.keys() & {"label", "title", "url"}:
-        columns[role] = blank_to_null(as_text(grid.table[roles[role]]))
+        columns[role] = blank_to_null(_strings(grid.table[roles[role]], encoding))
     return columns
 
 
 def _starts_at_one(grid: Grid, roles: dict[str, str]) -> bool:
     """The first row may be one of units, or a count may start at 0."""
-    return any(_cell(grid, roles.get("id"), row) == "1" for row in range(len(grid.table))[:2])
+    return "id" in roles and "1" in blank_to_null(as_text(grid.table[roles["id"]][:2])).to_pylist()
 
 
-def _without_notes(grid: Grid, roles: dict[str, str], path: Path) -> Grid:
-    """A first row of units or a last one of totals has no text, and is no document."""
-    for at in (len(grid.table) - 1, 0) if len(grid.table) > 1 and grid.has_header else ():
-        text, title, key = (_cell(grid, roles.get(role), at) for role in ("text", "title", "id"))
-        is_nameless = "id" in roles and not (key or title)
-        if not text and (is_nameless or _TOTAL.fullmatch(_cell(grid, 0, at))):
-            row = grid.row_numbers[at]
-            log.warning("%s: skipped row %d, which has no text and is no document.", path, row)
-            grid = grid.without({at})
-    return grid
-
-
-def _cell(grid: Grid, column: str | int | None, row: int) -> str:
-    return "" if column is None else (spell(grid.table[column][row].as_py()) or "").strip()
+def _within(file: File, numbers: pa.Array) -> pa.Array:
+    return pc.utf8_replace_slice(numbers, 0, 0, file.name and f"{file.name}:")
 
 
 def _cut(grid: Grid) -> Iterator[Grid]:
@@ -137,19 +142,23 @@ def _cut(grid: Grid) -> Iterator[Grid]:
     pieces = max(-(-size // limits.BATCH_ROWS), round(grid.table.nbytes / limits.BATCH_BYTES), 1)
     step = max(-(-size // pieces), 1)
     for start in range(0, size, step):
-        yield Grid(grid.table.slice(start, step), grid.row_numbers[start : start + step])
+        yield grid.slice(start, start + step)
+
+
+def _strings(column: pa.ChunkedArray, encoding: str | None) -> pa.Array:
+    """As `as_text`, but bytes are decoded, and a list of paragraphs is joined."""
+    kind = column.type
+    if is_bytes(kind):
+        cells = [decode(data or b"", encoding) for data in column.to_pylist()]
+    elif isinstance(kind, pa.ListType | pa.LargeListType) and is_text(kind.value_type):
+        cells = ["\n".join(filter(None, parts or ())) for parts in column.to_pylist()]
+    else:
+        return as_text(column)
+    return pa.array(cells, pa.large_string())
 
 
 def _texts(grid: Grid, name: str, encoding: str | None, path: Path) -> pa.Array:
-    column = grid.table[name]
-    if is_bytes(column.type):
-        texts = pa.array([decode(data or b"", encoding) for data in column.to_pylist()])
-    elif pa.types.is_list(column.type) or pa.types.is_large_list(column.type):
-        paragraphs = column.cast(pa.list_(pa.string()))
-        texts = as_text(pc.binary_join(paragraphs, "\n"))
-    else:
-        texts = as_text(column)
-    texts = texts.fill_null("")
+    texts = _strings(grid.table[name], encoding).fill_null("")
     sizes = pc.binary_length(texts).to_numpy()
     limits.check_document(sizes.max(), f"{path}, row {grid.row_numbers[int(sizes.argmax())]},")
     return texts

@@ -14,18 +14,29 @@ from amscluster.corpus.options import MissingColumnError, ReadOptions
 from amscluster.corpus.packed import first_bytes
 from amscluster.corpus.read.from_tables import File, read_rows
 from amscluster.corpus.read.roles import named_columns
-from amscluster.corpus.tables.grid import holds_records
+from amscluster.corpus.tables.formats import holds_records
 from amscluster.errors import InputError
 
 _DEFAULTS = ReadOptions()
 
 
-def read_corpus(path: Path | str, **options: str | None) -> pa.Table:
-    """Read a file or a folder into the columns id, text, label, title, url and date.
+def read_corpus(
+    path: Path | str,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    title_column: str | None = None,
+    date_column: str | None = None,
+    encoding: str | None = None,
+) -> pa.Table:
+    """Read the file or folder at `path` into the columns id, text, label, title, url and date.
 
-    The options are text_column, id_column, label_column, title_column, date_column and encoding.
+    `text_column`, `id_column`, `label_column`, `title_column` and `date_column` name a table's
+    columns, and `encoding` a Python codec. Whatever is None is recognised from the file.
     """
-    return pa.concat_tables(batch.documents for batch in read_batches(path, ReadOptions(**options)))
+    options = ReadOptions(text_column, id_column, label_column, title_column, date_column, encoding)
+    return pa.concat_tables(batch.documents for batch in read_batches(path, options))
 
 
 def read_batches(

@@ -1,31 +1,29 @@
 """CSV, TSV and their kin, read as strings."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import islice
 from pathlib import Path
 
 from amscluster.corpus.log import log
-from amscluster.corpus.tables.dialect import RowError, Sniffed, records, text_lines
-from amscluster.corpus.tables.header import Row
-from amscluster.corpus.tables.rows import Grid, Layout, gather
+from amscluster.corpus.tables.cells import Row
+from amscluster.corpus.tables.dialect import RowError, split_rows
+from amscluster.corpus.tables.grid import Grid
+from amscluster.corpus.tables.rows import Layout, gather
+from amscluster.corpus.tables.sniffing import Sniffed
 from amscluster.errors import InputError
 
 
-def read_delimited(
-    first: bytes, others: Iterator[bytes], sniffed: Sniffed, path: Path
-) -> Iterator[Grid]:
-    """Stream a table, whose first block has been sniffed."""
+def read_delimited(lines: Iterator[str], sniffed: Sniffed, path: Path) -> Iterator[Grid]:
     header, dialect = sniffed.header, sniffed.dialect
     if not header.names:
         return
     header.check(path)
 
     def numbered() -> Iterator[tuple[int, Row]]:
-        lines = text_lines(chain([first[sniffed.offset :]], others))
         number, width = header.start, len(header.names)
         doubtful = []
         try:
-            for row, source in records(lines, dialect, width):
+            for row, source in split_rows(islice(lines, sniffed.lines_above, None), dialect, width):
                 number += 1
                 if len(source) > 4 and all(x.count(dialect.separator) == width - 1 for x in source):
                     doubtful.append(number)
@@ -36,7 +34,8 @@ def read_delimited(
             log.warning(
                 "%s, row %d: quotes join several lines that look like rows into one cell. "
                 "If they are rows, remove the quotes.",
-                *(path, doubtful[0]),
+                path,
+                doubtful[0],
             )
 
     yield from gather(numbered(), Layout.of(header, sniffed.rows, dialect.separator), path)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from amscluster.corpus.tables.names import WORDED_ROLES, role_of
-from amscluster.corpus.tables.rows import Record
+from amscluster.corpus.tables.records import Record
 
 _KEY = re.compile(
     r"\s*(?:【([^】]{1,20})】[:：]?|(%[A-Z\d]|[A-Z][A-Z\d])(?:  -|\s|$)"

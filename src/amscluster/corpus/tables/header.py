@@ -1,18 +1,16 @@
 """Finding where a table starts among title rows, and naming its columns."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import mode
 
 from amscluster.corpus import limits
 from amscluster.corpus.log import log
-from amscluster.corpus.tables.names import is_prose, plain, role_of
+from amscluster.corpus.tables.cells import Row, filled, is_number, is_prose
+from amscluster.corpus.tables.names import plain, role_of
 
-Row = Sequence[str]
 SAMPLE_ROWS = 200
 _HEADER_WITHIN = 30
-_NUMBER = re.compile(r"[-+−(]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%)-]?")
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,6 @@ class Header:
         limits.check_columns(len(self.names), path)
         if self.skipped:
             log.warning("%s: skipped %d row(s) above the table.", path, self.skipped)
-
-
-def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell and not cell.isspace())
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str] = ()) -> Header:
@@ -56,7 +50,7 @@ def find_header(rows: Sequence[Row], wanted: Collection[str] = ()) -> Header:
 
 
 def _follows_preamble(rows: Sequence[Row], counts: list[int], at: int) -> bool:
-    has_numbers = any(_NUMBER.fullmatch(cell.strip()) for cell in rows[at])
+    has_numbers = any(map(is_number, rows[at]))
     is_like_data = has_numbers or any(map(is_prose, rows[at]))
     if is_like_data and ((at and has_numbers) or _recurs(rows[at], rows[at + 1 :])):
         return False
@@ -71,10 +65,9 @@ def _first_table_row(rows: Sequence[Row], counts: list[int], usual: int) -> tupl
     wide = [at for at, count in enumerate(counts) if count >= enough]
     for at in wide[:10]:
         # Export details can be as wide as a narrow table, but a gap parts them from it.
-        if at and usual > 1 and not counts[at - 1] and all(map(_is_name, rows[at])):
-            below = rows[at + 1 : at + 2]
-            if below and not all(map(_is_name, below[0])) and any(map(_is_name, rows[at])):
-                return at, True
+        follows_gap = 0 < at < len(rows) - 1 and usual > 1 and not counts[at - 1]
+        if follows_gap and all(map(_is_name, rows[at])) and not all(map(_is_name, rows[at + 1])):
+            return at, True
     at = wide[0]
     above = rows[at - 1] if at and counts[at - 1] else []
     if len(above) == len(rows[at]) == 2 and not above[0] and _is_name(above[1]):
@@ -91,19 +84,19 @@ def _first_table_row(rows: Sequence[Row], counts: list[int], usual: int) -> tupl
 
 
 def _is_gappy_data(row: Row, below: Row) -> bool:
-    first = next(cell.strip() for cell in row if cell.strip())
-    return len(row) == len(below) and (bool(_NUMBER.fullmatch(first)) or not row[0].strip())
+    first = next(cell for cell in row if cell.strip())
+    return len(row) == len(below) and (is_number(first) or not row[0].strip())
 
 
 def _is_name(cell: str) -> bool:
-    return not is_prose(cell) and not _NUMBER.fullmatch(cell.strip())
+    return not is_prose(cell) and not is_number(cell)
 
 
 def _are_names(row: Row, below: Sequence[Row]) -> bool:
-    numbers = [cell.strip() for cell in row if _NUMBER.fullmatch(cell.strip())]
+    numbers = [cell.strip() for cell in row if is_number(cell)]
     if numbers:
         return _counts_up(numbers) and not any(_counts_up(r[-len(numbers) :]) for r in below[:5])
-    if below and all(any(_NUMBER.fullmatch(cell.strip()) for cell in r) for r in below[:3]):
+    if below and all(any(map(is_number, r)) for r in below[:3]):
         return True
     if len(row) == 1 and below and not (row[0].isascii() and row[0].isidentifier()):
         # Above a column of short texts, only a much shorter one is a name.

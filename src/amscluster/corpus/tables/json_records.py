@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from amscluster.corpus.tables.names import WORDED_ROLES, is_prose, role_of
-from amscluster.corpus.tables.rows import Record
-from amscluster.corpus.tables.stream import line_blocks, utf8_blocks, whole_text
+from amscluster.corpus.tables.cells import is_prose
+from amscluster.corpus.tables.names import WORDED_ROLES, role_of
+from amscluster.corpus.tables.records import Record
+from amscluster.corpus.tables.stream import line_blocks, whole_text
 from amscluster.errors import InputError
 
 # Files that people put together by hand hold raw tabs and line breaks inside strings.
@@ -17,12 +19,12 @@ _GAP = re.compile(r"(?:[\s,\ufeff]|//[^\n]*)*+")
 _LINES = re.compile(rf'{_GAP.pattern}(?:\{{[^\r\n]*\}}|"[^\r\n]*")[ \t,]*[\r\n]\s*\S')
 
 
-def json_records(path: Path, encoding: str | None) -> Iterator[tuple[int, Record]]:
+def json_records(start: str, blocks: Iterable[str], path: Path) -> Iterator[tuple[int, Record]]:
     """Each record with its line, or else its place in the array."""
-    if _LINES.match(next(utf8_blocks(path, encoding)).decode()):
-        values = _by_line(path, encoding)
+    if _LINES.match(start):
+        values = _by_line(blocks, path)
     else:
-        whole = list(_values(whole_text(path, encoding, "JSON Lines"), 1, path))
+        whole = list(_values(whole_text(blocks, path, "JSON Lines"), 1, path))
         values = enumerate(_unwrapped(whole[0]) if len(whole) == 1 else whole, 1)
     is_paged = None
     for number, value in values:
@@ -32,10 +34,9 @@ def json_records(path: Path, encoding: str | None) -> Iterator[tuple[int, Record
             yield number, _record(each, path, number)
 
 
-def _by_line(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
-    lines = (line for block in line_blocks(path, encoding) for line in block.splitlines())
-    for number, line in enumerate(lines, 1):
-        for value in _values(line.decode(), number, path):
+def _by_line(blocks: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(chain.from_iterable(line_blocks(blocks, path)), 1):
+        for value in _values(line.rstrip("\r\n"), number, path):
             yield number, value
 
 
@@ -62,10 +63,10 @@ def _unwrapped(value: Any) -> list[Any]:
         return [{"id": key} | part for key, part in value.items()]
     if not _has_text(value) and (records := _nested(value)):
         return records
-    if not all(isinstance(part, list | dict) and len(part) == len(parts[0]) for part in parts):
+    columns = [dict(enumerate(part)) if isinstance(part, list) else part for part in parts]
+    if not parts or not all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
         return [value]
-    columns = [part.values() if isinstance(part, dict) else part for part in parts]
-    return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+    return [dict(zip(value, (c[row] for c in columns), strict=True)) for row in columns[0]]
 
 
 def _nested(value: Any) -> list[Record]:

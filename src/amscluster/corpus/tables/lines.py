@@ -8,17 +8,15 @@ import pyarrow as pa
 
 from amscluster.corpus.batch import batched
 from amscluster.corpus.log import log
-from amscluster.corpus.tables.dialect import Sniffed, text_lines
-from amscluster.corpus.tables.header import filled
-from amscluster.corpus.tables.names import is_prose
-from amscluster.corpus.tables.rows import Grid
+from amscluster.corpus.tables.cells import filled, is_prose
+from amscluster.corpus.tables.grid import Grid
+from amscluster.corpus.tables.sniffing import Sniffed
 
-_SAMPLE_BYTES = 500_000
 _PREFIXED = re.compile(r"^__label__(\S+)\s+(?:, )?")  # fastText's way
-_QUOTED_CELL = re.compile(rb'"(?<![^\t\r\n]")(?:[^"]|"")*+"(?![^\t\r\n])')
+_QUOTED_CELL = re.compile(r'"(?<![^\t\r\n]")(?:[^"]|"")*+"(?![^\t\r\n])')
 
 
-def is_table(first: bytes, sniffed: Sniffed) -> bool:
+def is_table(start: str, sniffed: Sniffed) -> bool:
     """Whether a text file has more to it than lines: a header, quotes or further columns."""
     header, separator = sniffed.header, sniffed.dialect.separator
     rows = [row for row in sniffed.rows[header.start :] if filled(row) > 1]
@@ -37,16 +35,14 @@ def is_table(first: bytes, sniffed: Sniffed) -> bool:
         has_labels = any(len(set(cells)) <= 0.8 * len(cells) for cells in short)
         has_ids = any(all(map(str.isdecimal, cells)) for cells in short)
         return separator not in ",;|" or ((has_labels or has_ids) and not sniffed.dialect.spaced)
-    quoted = _QUOTED_CELL.search(first, 0, _SAMPLE_BYTES)
-    titled = header.skipped and (first[:1] == b"#" or not filled(sniffed.rows[header.start - 1]))
+    quoted = _QUOTED_CELL.search(start)
+    titled = header.skipped and (start[:1] == "#" or not filled(sniffed.rows[header.start - 1]))
     return bool(short) and bool(width > 2 or quoted or titled or any(header.names))
 
 
-def read_lines(blocks: Iterable[bytes], path: Path) -> Iterator[Grid]:
+def read_lines(lines: Iterable[str], path: Path) -> Iterator[Grid]:
     """Blank lines are no documents."""
-    lines = (
-        _PREFIXED.sub(r"\1\t", line) if line[0] == "_" else line for line in text_lines(blocks)
-    )
+    lines = (_PREFIXED.sub(r"\1\t", line) if line[0] == "_" else line for line in lines)
     numbered = ((at, line) for at, line in enumerate(lines, 1) if not line.isspace())
     label_at, last, count = None, 0, 0
     for batch in batched(numbered, lambda each: 3 * len(each[1])):

@@ -53,13 +53,6 @@ def role_of(name: str) -> str | None:
     return _ROLES.get(usual_name(name))
 
 
-def is_prose(cell: str) -> bool:
-    """Whether a cell reads as a headline or more, rather than a name, a code or an address."""
-    if cell.isascii():
-        return cell.count(" ") >= 4 and len(cell) >= 24
-    return len(cell.encode(errors="replace")) >= 27
-
-
 def find_column(name: str, option: str, columns: list[str], path: object) -> str:
     matches = [name] if name in columns else [c for c in columns if plain(c) == plain(name)]
     if len(matches) != 1:

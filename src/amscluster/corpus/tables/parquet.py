@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from amscluster.arrays import distinct_names
 from amscluster.corpus import limits
-from amscluster.corpus.tables.rows import Grid
+from amscluster.corpus.tables.grid import Grid
 from amscluster.errors import InputError
 
 

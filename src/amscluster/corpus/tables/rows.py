@@ -1,39 +1,17 @@
-"""Rows of cells, or records, gathered into named columns."""
+"""Rows of cells, gathered into named columns."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
 
 import pyarrow as pa
 
-from amscluster.arrays import distinct_names, spell
-from amscluster.corpus import limits
+from amscluster.arrays import distinct_names
 from amscluster.corpus.batch import batched
-from amscluster.corpus.log import log
-from amscluster.corpus.tables.header import Header, Row, filled
-from amscluster.corpus.tables.names import role_of
+from amscluster.corpus.tables.cells import Row, filled
+from amscluster.corpus.tables.grid import Grid
+from amscluster.corpus.tables.header import Header
 from amscluster.errors import InputError
-
-Record = dict[str, Any]
-_WRAPPERS = ("$oid", "$date", "rendered", "main")  # as in {"id": {"$oid": "5f..."}}
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table, or a stretch of one."""
-
-    table: pa.Table
-    row_numbers: Sequence[int]  # from 1, as a spreadsheet or an editor shows them
-    has_header: bool = True
-    separator: str | None = None
-
-    def without(self, rows: Collection[int]) -> "Grid":
-        if not rows:
-            return self
-        kept = [at for at in range(len(self.table)) if at not in rows]
-        table = self.table.take(pa.array(kept, pa.int64()))
-        return replace(self, table=table, row_numbers=[self.row_numbers[at] for at in kept])
 
 
 @dataclass(frozen=True)
@@ -85,39 +63,3 @@ def _checked(
                     f"that holds the separator {layout.separator!r}."
                 )
         yield number, row
-
-
-def gather_records(records: Iterable[tuple[int, Record]], path: object) -> Iterator[Grid]:
-    """The columns are the keys of the first batch, and their values are read as text."""
-    spelt = ((at, {key: _cell(key, each[key]) for key in each}) for at, each in records)
-    names: dict[str, None] = {}
-    late: set[str] = set()
-    for batch in batched(spelt, lambda each: sum(map(len, filter(None, each[1].values()))), 25):
-        numbers, cells = zip(*batch, strict=True)
-        keys = dict.fromkeys(chain.from_iterable(cells))
-        names = names or keys
-        limits.check_columns(len(names), path)
-        late |= keys.keys() - names.keys()
-        columns = ([record.get(name) for record in cells] for name in names)
-        arrays = [pa.array(column, pa.large_string()) for column in columns]
-        yield Grid(pa.table(arrays, list(names)), numbers)
-    if late:
-        log.warning("%s: did not read %s, which the first records lack.", path, sorted(late)[:10])
-
-
-def _cell(key: str, value: object) -> bytes | None:
-    """As bytes, since an escape may be half of a surrogate pair."""
-    if isinstance(value, str):
-        return value.encode(errors="replace")
-    if isinstance(value, list) and role_of(key) and all(isinstance(part, str) for part in value):
-        value = "\n".join(value)  # crawlers store a list of whatever a selector matched
-    elif isinstance(value, dict) and role_of(key):
-        value = next((value[name] for name in _WRAPPERS if name in value), value)
-    return None if (text := spell(value)) is None else _cell(key, text)
-
-
-def join(grids: Sequence[Grid]) -> Grid:
-    first = grids[0]
-    table = pa.concat_tables(grid.table for grid in grids)
-    numbers = list(chain.from_iterable(grid.row_numbers for grid in grids))
-    return Grid(table, numbers, first.has_header, first.separator)

@@ -1,8 +1,9 @@
-"""Large text files as blocks of whole lines in UTF-8."""
+"""Large text files read a block at a time."""
 
 import codecs
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -14,47 +15,46 @@ from amscluster.errors import InputError
 
 BLOCK_BYTES = 1 << 21
 _TOLERATED = 10  # damaged characters in a block, beyond one in a hundred
-_FENCE = re.compile(rb"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
+_FENCE = re.compile(r"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
 
 
-def line_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
-    """Blocks that end at the end of a line."""
-    rest = b""
-    for block in utf8_blocks(path, encoding):
-        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
-        if end:
-            yield rest + block[:end]
-            rest = block[end:]
-        else:
-            rest += block
-            limits.check_document(len(rest), f"A line of {path}")
+def text_blocks(path: Path, encoding: str | None) -> Iterator[str]:
+    """The whole text, in one or more blocks that may end inside a line."""
+    blocks = _decoded(_raw_blocks(path), path, encoding)
+    first = next(blocks, "").removeprefix("\ufeff")
+    check_legible(first, path)
+    # A code fence comes along with text that is copied from a chat or a README.
+    yield _FENCE.sub("", first) if first.startswith("```") else first
+    yield from blocks
+
+
+def line_blocks(blocks: Iterable[str], path: Path) -> Iterator[list[str]]:
+    """The same as lists of whole lines, with their endings."""
+    rest = ""
+    for block in blocks:
+        lines = io.StringIO(rest + block, newline="").readlines()
+        rest = lines.pop() if lines and not lines[-1].endswith("\n") else ""
+        limits.check_document(len(rest.encode()), f"A line of {path}")
+        if lines:
+            yield lines
     if rest:
-        yield rest
+        yield [rest]
 
 
-def whole_text(path: Path, encoding: str | None, streamed_format: str) -> str:
+def whole_text(blocks: Iterable[str], path: Path, streamed_format: str) -> str:
+    limits.check_loaded(path.stat().st_size, path, streamed_format)
     data = bytearray()
-    for block in utf8_blocks(path, encoding):
-        data += block
+    for block in blocks:
+        data += block.encode()
         limits.check_loaded(len(data), path, streamed_format)
     return data.decode()
 
 
-def utf8_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
-    """The whole text as valid UTF-8, in blocks that may end inside a line."""
-    blocks = _recoded(_raw_blocks(path), path, encoding)
-    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-    check_legible(first[:50_000].decode(errors="ignore"), path)
-    # A code fence comes along with text that is copied from a chat or a README.
-    yield _FENCE.sub(b"", first) if first.startswith(b"```") else first
-    yield from blocks
-
-
-def _recoded(blocks: Iterator[bytes], path: Path, encoding: str | None) -> Iterator[bytes]:
+def _decoded(blocks: Iterator[bytes], path: Path, encoding: str | None) -> Iterator[str]:
     for first in blocks:
         if encoding is not None or not first.isascii():
             break
-        yield first  # plain ASCII says nothing about the encoding of what follows it
+        yield first.decode()  # plain ASCII says nothing about the encoding of what follows it
     else:
         return
     codec = choose_codec(first, encoding)
@@ -69,12 +69,13 @@ def _recoded(blocks: Iterator[bytes], path: Path, encoding: str | None) -> Itera
                 "Save it as UTF-8, or name its encoding with --encoding."
             )
         damaged += lost
-        yield text.encode()
+        yield text
     if damaged:
         log.warning(
-            "%s has %d character(s) that are not valid %s; they were read as U+FFFD. "
-            "Does it mix encodings?",
-            *(path, damaged, codec),
+            "%s has %d damaged character(s) when read as %s. Does it mix encodings?",
+            path,
+            damaged,
+            codec,
         )
 
 

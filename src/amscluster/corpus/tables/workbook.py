@@ -19,8 +19,8 @@ from python_calamine import (
 from amscluster.arrays import distinct_names, spell
 from amscluster.corpus import limits
 from amscluster.corpus.log import log
+from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import SAMPLE_ROWS, Header, find_header
-from amscluster.corpus.tables.rows import Grid
 from amscluster.errors import InputError
 
 
@@ -33,7 +33,8 @@ def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[Grid]:
         raise InputError(f"{path} has a password. Save a copy without one.") from error
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
         raise InputError(
-            f"{path} cannot be read as a workbook ({error}). Save its table as CSV."
+            f"{path} cannot be read as a workbook ({error}). Clear any stray cell far from its "
+            "table, or save that as CSV."
         ) from error
     if not sheets:
         return
@@ -59,7 +60,7 @@ def _inspect_archive(path: Path) -> bool:
         unpacked = sum(part.file_size for part in archive.infolist())
         limits.check_packing(path.stat().st_size, unpacked, path)
         limits.check_loaded(unpacked, path, "CSV")
-        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.NameToInfo else b""
+        styles = archive.read("xl/styles.xml") if "xl/styles.xml" in archive.namelist() else b""
     return bool(re.search(rb'formatCode="00+"', styles))
 
 
@@ -94,10 +95,9 @@ def _pad_numbers(rows: list[list[Any]], path: Path, sheet: str) -> None:
         formatted = openpyxl.load_workbook(file, read_only=True)[sheet]
         for row, cells in zip(rows, formatted.iter_rows(max_row=len(rows)), strict=False):
             for at, cell in enumerate(cells[: len(row)]):
-                if isinstance(row[at], int | float) and re.fullmatch(
-                    "00+", cell.number_format or ""
-                ):
-                    row[at] = (spell(row[at]) or "").zfill(len(cell.number_format))
+                form = cell.number_format or ""
+                if isinstance(row[at], int | float) and re.fullmatch("00+", form):
+                    row[at] = (spell(row[at]) or "").zfill(len(form))
 
 
 def _grid(rows: list[list[Any]], header: Header) -> Grid:
@@ -119,9 +119,8 @@ def _has_value(cell: object) -> bool:
 def _column(cells: Sequence[Any]) -> pa.Array:
     """Numbers where every cell is one or is empty; otherwise text."""
     kinds = set(map(type, cells))
-    if {str} != kinds <= {int, float, str} and not any(
-        cell for cell in cells if isinstance(cell, str)
-    ):
+    has_numbers = kinds != {str} and kinds <= {int, float, str}
+    if has_numbers and not any(cell for cell in cells if isinstance(cell, str)):
         values = [None if cell == "" else cell for cell in cells]
         whole = all(value % 1 == 0 and abs(value) < 2**53 for value in values if value)
         return pa.array(values, pa.float64()).cast(pa.int64() if whole else pa.float64())

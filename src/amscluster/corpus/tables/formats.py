@@ -1,0 +1,116 @@
+"""Any file of rows and columns, handed to the reader of its format."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from amscluster.corpus import limits
+from amscluster.corpus.files import check_exists, file_format
+from amscluster.corpus.packed import first_bytes
+from amscluster.corpus.tables.cells import is_prose
+from amscluster.corpus.tables.delimited import read_delimited
+from amscluster.corpus.tables.fields import field_keys, field_records
+from amscluster.corpus.tables.grid import Grid, join
+from amscluster.corpus.tables.json_records import json_records
+from amscluster.corpus.tables.lines import is_table, label_position, read_lines
+from amscluster.corpus.tables.records import gather_records
+from amscluster.corpus.tables.repeats import without_repeated_headers
+from amscluster.corpus.tables.sniffing import sniff
+from amscluster.corpus.tables.stream import line_blocks, text_blocks
+from amscluster.corpus.tables.xml_records import record_tag, xml_records
+from amscluster.errors import InputError
+
+_START_CHARACTERS = 300_000
+_JSON = re.compile(r'(?:\[\s*)?\{\s*"[^"]*"\s*:')
+_WHOLE_TABLE = re.compile(
+    r"(?i)(?:<[?!][^<>]*>\s*)*<(?:html|head|meta|style|body|table|(?:\w+:)?workbook)[\s>]"
+)
+_SPACED_NUMBERS = re.compile(r"^ *[-+.\d][-+.\deE]* +[-+.\d]", re.MULTILINE | re.ASCII)
+
+
+def read_grid(path: Path | str, encoding: str | None = None) -> Grid:
+    """A whole table. Delimited text comes as strings, untouched."""
+    path = Path(path)
+    check_exists(path)
+    grids, cells = [], 0
+    for grid in stream_grid(path, encoding, documents=False):
+        cells += grid.table.num_rows * grid.table.num_columns
+        limits.check_cells(cells, path)
+        grids.append(grid)
+    if not cells:
+        raise InputError(f"{path} has no rows of data.")
+    return join(grids)
+
+
+def stream_grid(
+    path: Path, encoding: str | None, wanted: Collection[str] = (), *, documents: bool = True
+) -> Iterator[Grid]:
+    """Stretches of a table, all with one schema, less any repeats of its header."""
+    return without_repeated_headers(_grids(path, encoding, wanted, documents), path)
+
+
+def holds_records(path: Path, encoding: str | None) -> bool:
+    """Whether a text file is plainly a corpus of its own, and not one document."""
+    with suppress(InputError):
+        start = _start(next(text_blocks(path, encoding)))
+        lines = [line for line in start.splitlines()[:-1] if line.strip()]
+        if len(lines) >= 20 and (at := label_position(lines)) is not None:
+            labels = {line.split("\t")[at] for line in lines}
+            return len(labels) <= len(lines) / 4 and any(map(is_prose, lines))
+        return bool(_JSON.match(start) or record_tag(start) or field_keys(start))
+    return False
+
+
+def _grids(
+    path: Path, encoding: str | None, wanted: Collection[str], documents: bool
+) -> Iterator[Grid]:
+    """Exports are often misnamed, so the content tells the format. Libraries load when needed."""
+    form, head = file_format(path), first_bytes(path)
+    if form == "parquet" or head.startswith(b"PAR1\x15"):
+        from amscluster.corpus.tables.parquet import read_parquet
+
+        return read_parquet(path)
+    if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0\xa1")):
+        from amscluster.corpus.tables.workbook import read_workbook
+
+        return read_workbook(path, wanted)
+    blocks = text_blocks(path, encoding)
+    first = next(blocks)
+    start, blocks = _start(first), chain([first], blocks)
+    if form == "json" or _JSON.match(start):
+        return gather_records(json_records(first, blocks, path), path)
+    if _WHOLE_TABLE.match(start):
+        from amscluster.corpus.tables.markup import read_markup
+
+        return read_markup(blocks, path, wanted)
+    if tag := record_tag(start):
+        return gather_records(xml_records(blocks, path, tag), path)
+    return _read_text(start, line_blocks(blocks, path), path, wanted, documents)
+
+
+def _start(first_block: str) -> str:
+    return first_block[:_START_CHARACTERS].lstrip()
+
+
+def _read_text(
+    start: str, blocks: Iterator[list[str]], path: Path, wanted: Collection[str], documents: bool
+) -> Iterator[Grid]:
+    is_csv = file_format(path) in ("csv", "workbook")
+    first = next(blocks, [])
+    lines: Iterator[str] = chain(first, chain.from_iterable(blocks))
+    sniffed = sniff(first, "," if is_csv else "\t", wanted)
+    if documents and not is_csv:
+        if sniffed.header.known < 2 and (keys := field_keys(start)):
+            return gather_records(field_records(lines, keys), path)
+        if not is_table(start, sniffed):
+            return read_lines(lines, path)
+    elif not documents and len(sniffed.header.names) == 1 and _SPACED_NUMBERS.search(start[:9000]):
+        lines, sniffed = map(_tabbed, lines), sniff([*map(_tabbed, first)], "\t", wanted)
+    return read_delimited(lines, sniffed, path)
+
+
+def _tabbed(line: str) -> str:
+    """Columns lined up with spaces, as NumPy writes them, with tabs between them instead."""
+    return "\t".join(line.split()) + "\n"
