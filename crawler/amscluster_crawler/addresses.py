@@ -1,16 +1,28 @@
-"""When two addresses are one article's, and when a redirect has led to another article."""
+"""A link's whole address, and the key by which two addresses are one article's."""
 
 import hashlib
 import re
-from posixpath import splitext
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urljoin
 
-from w3lib.url import canonicalize_url, url_query_cleaner
+from w3lib.url import canonicalize_url, safe_url_string, url_query_cleaner
 
-from amscluster_crawler.site import Site
+from amscluster.urls import without_credentials
+from amscluster_crawler.site import host_of
 
 TRACKING = ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "spm"]
-_ID = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?:\d\d){0,2}(?!\d))\d{4,}")  # not a date
+_MAX_URL_LENGTH = 2000
+_PLAIN_URL = re.compile(r"[\w:/?=&.,-]+", re.ASCII)
+
+
+def absolute(base: str, link: str) -> str | None:
+    """The http or https address, if the link has one."""
+    try:
+        url = urljoin(base, link.strip()).partition("#")[0]
+        if not _PLAIN_URL.fullmatch(url):  # escaping is slow, and seldom needed
+            url = safe_url_string(without_credentials(url))
+    except ValueError:
+        return None
+    return url if host_of(url) and len(url) <= _MAX_URL_LENGTH else None
 
 
 def hash_key(text: str) -> int:
@@ -23,60 +35,3 @@ def address_key(url: str) -> int:
     if "?" in url or "%" in url or not url.isascii():
         url = canonicalize_url(url_query_cleaner(url, TRACKING, remove=True, unique=False))
     return hash_key(url.partition("://")[2].removeprefix("www."))
-
-
-def leads_elsewhere(link: str, url: str, listing: str, site: Site) -> bool:
-    """Whether a listing's link ended at an article that the listing does not vouch for."""
-    if link == url or listing not in site.category_of:
-        return False
-    return _changes_category(link, url, site.category_of[listing], site) or (
-        site.is_article(url) and _changes_article(link, url)
-    )
-
-
-def _changes_category(link: str, url: str, category: str, site: Site) -> bool:
-    gained = set(_sections(url)) - set(_sections(link))
-    own = {name for listing in site.listings[category] for name in _sections(listing.url)}
-    for other, listings in site.listings.items():
-        for listing in listings if other != category else ():
-            pattern = listing.article_urls
-            if pattern and re.search(pattern, url) and not re.search(pattern, link):
-                return True
-            telling = [name for name in _sections(listing.url) if name not in own]
-            if gained & ({other, *telling[-1:]} - own):
-                return True
-    return False
-
-
-def _sections(url: str) -> list[str]:
-    """The words that may name a section: the subdomain, and whole steps of the path."""
-    parts = urlsplit(url)
-    names = [(parts.hostname or "").partition(".")[0], *splitext(parts.path)[0].split("/")]
-    return [name.lower() for name in names if name.isalpha() and name not in ("www", "m", "index")]
-
-
-def _changes_article(link: str, url: str) -> bool:
-    """Whether the addresses are of one form, with different ids. A short link has another form."""
-    before, after = urlsplit(link), urlsplit(url)
-    (folder, name, suffix), (new_folder, new_name, new_suffix) = map(
-        _steps, (before.path, after.path)
-    )
-    if name == new_name:
-        values = dict(parse_qsl(after.query))
-        return any(
-            key.lower().endswith("id") and values.get(key, value) != value
-            for key, value in parse_qsl(before.query)
-        )
-    if set(_ID.findall(before.path)) & set(_ID.findall(after.path)):
-        return False
-    if re.match(rf"{re.escape(name)}[\W_]", new_name):  # it has gained a title or a page number
-        return False
-    is_sibling = re.sub(r"\d+", "0", folder) == re.sub(r"\d+", "0", new_folder)
-    return suffix == new_suffix and (
-        is_sibling or (bool(suffix) and folder.count("/") == new_folder.count("/"))
-    )
-
-
-def _steps(path: str) -> tuple[str, str, str]:
-    folder, _, last = path.lower().rstrip("/").rpartition("/")
-    return folder, *splitext(last)

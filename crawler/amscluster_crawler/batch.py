@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from amscluster.corpus.schema import CORPUS_SCHEMA
 from amscluster_crawler.addresses import address_key
-from amscluster_crawler.candidate import check_selectors, examine
+from amscluster_crawler.candidate import examine
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.digest import segments
 from amscluster_crawler.ledger import Ledger
 from amscluster_crawler.seal import read_seal
+from amscluster_crawler.site_css import check_selectors
 from amscluster_crawler.store import read_pages
 
 
@@ -31,7 +32,7 @@ def extract_batch(name: str, config: CrawlConfig, batch: Path) -> pa.Table:
             if page.listing in category_of
             and not (found := examine(page, site, config.min_characters)).flaw
             and (address_key(found.link), found.text_key) not in reprints
-            and not ledger.is_reprint(found.url, found.text_key, found.title_key, found.sketch)
+            and not ledger.is_reprint(found)
         ]
     usable.sort(key=lambda each: (category_of[each.listing], each.listing, each.rank, each.url))
     rows = [e._asdict() | {"id": e.url, "label": category_of[e.listing]} for e in usable]

@@ -2,23 +2,22 @@
 
 import datetime as dt
 import re
-import zlib
 from dataclasses import replace
 from itertools import dropwhile
 from typing import NamedTuple
 
-import numpy as np
-
-from amscluster.corpus.pages.article import Article, Selectors, extract_article
+from amscluster.corpus.pages.article import Article
 from amscluster.errors import InputError
 from amscluster.text.normalise import normalise
-from amscluster_crawler.addresses import hash_key, leads_elsewhere
+from amscluster_crawler.addresses import hash_key
+from amscluster_crawler.fingerprint import clauses_of, sketch_of
 from amscluster_crawler.notices import is_teaser, notice_in
 from amscluster_crawler.reasons import Reason
+from amscluster_crawler.redirects import leads_elsewhere
 from amscluster_crawler.site import Site
+from amscluster_crawler.site_css import read_article
 from amscluster_crawler.store import Page
 
-SKETCH_SIZE = 16
 _MAX_GARBLED_SHARE = 0.01
 
 _PAGER_LINE = re.compile(
@@ -28,13 +27,6 @@ _PAGER_LINE = re.compile(
 )
 _MAX_CAPTION_LENGTH = 80
 _AFTER_PICTURE = re.compile(r"<img\b[^<>]*>(?:\s|<[^<>]*>)*+([^<]*)")
-
-# What a reprint adds to or changes in its original, on lines of their own.
-_CREDIT = re.compile(
-    r"^\W{0,3}(原标题|(本文|文章|稿件)?(来源|转载?自)|(责任)?编辑|责编|作者|source|editor)\W.{0,80}$",
-    re.M,
-)
-_CLAUSE = re.compile(r"[^\W_][\w ]*")
 
 
 class Candidate(NamedTuple):
@@ -48,7 +40,7 @@ class Candidate(NamedTuple):
     date: dt.date | None = None
     text_key: int = 0
     title_key: int | None = None
-    sketch: bytes = b""  # the smallest hashes of its clauses
+    sketch: bytes = b""
 
 
 def examine(page: Page, site: Site, min_characters: int) -> Candidate:
@@ -75,34 +67,18 @@ def examine(page: Page, site: Site, min_characters: int) -> Candidate:
         text = normalise(article.text)
     if _is_gallery(article.text, "".join(part.html for part in parts)):
         return flawed(Reason.GALLERY)
-    clauses = [clause.replace(" ", "") for clause in _CLAUSE.findall(_CREDIT.sub("", text))]
+    clauses = clauses_of(text)
     content = "".join(clauses)
     if len(content) < min_characters:
         return flawed(Reason.EMPTY)
-    hashes = sorted({zlib.crc32(clause.encode()) for clause in clauses})[:SKETCH_SIZE]
     title = re.sub(r"\W", "", title)
     return Candidate(
         *(page.link, page.url, page.listing, page.rank, None),
         *(article.title, article.text, article.date),
         text_key=hash_key(content),
         title_key=hash_key(title) if title else None,
-        sketch=np.array(hashes, "<u4").tobytes(),
+        sketch=sketch_of(clauses),
     )
-
-
-def read_article(html: str, url: str, site: Site) -> Article:
-    selectors = Selectors(site.body, site.title, site.date, tuple(site.remove))
-    return extract_article(html, url, selectors)
-
-
-def check_selectors(name: str, site: Site) -> None:
-    """Refuse invalid CSS at once: later it would pass for a fault of each page."""
-    settings = [(part, getattr(site, part)) for part in ("body", "title", "date")]
-    for part, css in [*settings, *(("remove", css) for css in site.remove)]:
-        try:
-            extract_article("<p>", selectors=Selectors(body=css))
-        except InputError:
-            raise InputError(f"crawl.sites.{name}.{part} is not valid CSS: {css}") from None
 
 
 def _flaw(article: Article, title: str, text: str, html: str) -> Reason | None:

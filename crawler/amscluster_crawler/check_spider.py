@@ -5,12 +5,13 @@ from contextlib import aclosing
 
 from amscluster.errors import InputError
 from amscluster_crawler.addresses import address_key
-from amscluster_crawler.candidate import examine, read_article
+from amscluster_crawler.candidate import examine
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.download import fetch_article
 from amscluster_crawler.fetch import FetchError
 from amscluster_crawler.reasons import Reason, advice
 from amscluster_crawler.site import Listing
+from amscluster_crawler.site_css import read_article
 from amscluster_crawler.spider import SiteSpider
 from amscluster_crawler.walk import SharedPages, Walk
 

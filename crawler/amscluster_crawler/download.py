@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 
 from amscluster.corpus.limits import MAX_DOCUMENT_BYTES
 from amscluster.text.normalise import normalise
-from amscluster_crawler.candidate import read_article
 from amscluster_crawler.fetch import FetchError
 from amscluster_crawler.pager import first_page, next_page, pager_links
 from amscluster_crawler.reasons import PASSING, Reason
 from amscluster_crawler.site import Site
+from amscluster_crawler.site_css import read_article
 from amscluster_crawler.spider import SiteSpider
 from amscluster_crawler.store import Page
 

@@ -6,18 +6,21 @@ from contextlib import closing
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from amscluster.corpus.schema import CORPUS_SCHEMA
 from amscluster.errors import InputError
-from amscluster_crawler.candidate import check_selectors, examine
+from amscluster_crawler.candidate import Candidate, examine
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.digest import segments
+from amscluster_crawler.failures import read_failures
 from amscluster_crawler.ledger import Ledger
 from amscluster_crawler.period import Period
 from amscluster_crawler.reasons import Reason
 from amscluster_crawler.shortfall import describe_drops, describe_shortfall, how_to_accept
 from amscluster_crawler.site import Site
-from amscluster_crawler.store import read_failures, read_pages
+from amscluster_crawler.site_css import check_selectors
+from amscluster_crawler.store import read_pages
 
 CANDIDATE_SCHEMA = pa.schema(
     {
@@ -93,22 +96,21 @@ def _sift(table: pa.Table, site: Site, period: Period) -> tuple[dict[str, list[i
     dropped: Drops = defaultdict(Counter)
     with closing(Ledger()) as ledger:
         for row, found in _in_stored_order(table):
-            category = site.category_of[found["listing"]]
-            if flaw := found["flaw"] or period.excludes(found["date"]):
+            category = site.category_of[found.listing]
+            if flaw := found.flaw or period.excludes(found.date):
                 dropped[category][Reason(flaw)] += 1
-            elif ledger.is_reprint(
-                found["url"], found["text_key"], found["title_key"], found["sketch"]
-            ):
+            elif ledger.is_reprint(found):
                 dropped[category][Reason.REPRINT] += 1
             else:
-                usable[category].append((turn[found["listing"]], found["rank"], found["url"], row))
+                usable[category].append((turn[found.listing], found.rank, found.url, row))
     return {name: [row for *_, row in sorted(usable[name])] for name in site.listings}, dropped
 
 
-def _in_stored_order(table: pa.Table) -> Iterator[tuple[int, dict]]:
+def _in_stored_order(table: pa.Table) -> Iterator[tuple[int, Candidate]]:
     """The order in which the crawl counted, so that the same copy of a reprint is kept."""
-    rows = table.drop_columns(["text", "title"]).to_pylist()
-    return iter(sorted(enumerate(rows), key=lambda pair: (pair[1]["file"], pair[1]["record"])))
+    rows = table.drop_columns(["file", "record", "text", "title"]).to_pylist()
+    order = pc.sort_indices(table, [("file", "ascending"), ("record", "ascending")])
+    return ((at, Candidate(**rows[at])) for at in order.to_pylist())
 
 
 def _check_counts(name: str, config: CrawlConfig, kept: dict[str, int], dropped: Drops) -> None:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from lxml import etree
 from parsel import Selector
 
-from amscluster_crawler.rows import ListingError, ListingPage, Row, absolute, as_labels
+from amscluster_crawler.addresses import absolute
+from amscluster_crawler.rows import ListingError, ListingPage, Row, as_labels
 
 MAX_SITEMAP_BYTES = 52_428_800  # sitemaps.org's limit
 SITEMAP_ROOTS = ("urlset", "sitemapindex")

@@ -102,9 +102,7 @@ class Harvest:
                 self.ledger.add("link", self.key(url))
         if not reason and batch == FIRST:
             reason = self._period.excludes(found.date)
-        if not reason and self.ledger.is_reprint(
-            found.url, found.text_key, found.title_key, found.sketch
-        ):
+        if not reason and self.ledger.is_reprint(found):
             reason = Reason.REPRINT
         date = found.date and found.date.isoformat()
         row = batch, page.listing, self.key(page.link), page.rank, date, reason, found.text_key

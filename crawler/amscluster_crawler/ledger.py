@@ -3,14 +3,12 @@
 import sqlite3
 from pathlib import Path
 
-import numpy as np
-
 from amscluster.errors import InputError
 from amscluster_crawler.addresses import address_key
-from amscluster_crawler.candidate import SKETCH_SIZE
+from amscluster_crawler.candidate import Candidate
+from amscluster_crawler.fingerprint import are_alike
 
 FORMAT = 1
-_MIN_SHARED_CLAUSES = 0.6
 _MAX_NAMESAKES = 20  # compared with; more are a column's fixed title, or a poor title selector
 
 _TABLES = f"""
@@ -75,22 +73,15 @@ class Ledger:
     def listers(self, key: int) -> list[str]:
         return [row[0] for row in self.run("SELECT listing FROM listed WHERE key = ?", (key,))]
 
-    def is_reprint(self, url: str, text_key: int, title_key: int | None, sketch: bytes) -> bool:
+    def is_reprint(self, found: Candidate) -> bool:
         """Whether an earlier article has this address, this text, or this title and most of it."""
-        if not (self.add("article", address_key(url)) and self.add("text", text_key)):
+        if not (self.add("article", address_key(found.url)) and self.add("text", found.text_key)):
             return True
-        if title_key is None:
+        if found.title_key is None:
             return False
         query = "SELECT sketch FROM titles WHERE key = ? LIMIT ?"
-        namesakes = self.run(query, (title_key, _MAX_NAMESAKES)).fetchall()
-        if any(_shared_share(sketch, other) >= _MIN_SHARED_CLAUSES for (other,) in namesakes):
+        namesakes = self.run(query, (found.title_key, _MAX_NAMESAKES)).fetchall()
+        if any(are_alike(found.sketch, other) for (other,) in namesakes):
             return True
-        self.run("INSERT INTO titles VALUES (?, ?)", (title_key, sketch))
+        self.run("INSERT INTO titles VALUES (?, ?)", (found.title_key, found.sketch))
         return False
-
-
-def _shared_share(sketch: bytes, other: bytes) -> float:
-    """The bottom-k estimate of the Jaccard index of two texts' clauses."""
-    ours, theirs = (set(np.frombuffer(each, "<u4").tolist()) for each in (sketch, other))
-    lowest = sorted(ours | theirs)[:SKETCH_SIZE]
-    return sum(key in ours and key in theirs for key in lowest) / max(len(lowest), 1)

@@ -13,6 +13,7 @@ from amscluster.errors import InputError
 from amscluster_crawler import bookmark as bookmarks
 from amscluster_crawler.bookmark import Bookmark
 from amscluster_crawler.config import CrawlConfig
+from amscluster_crawler.failures import read_failures, write_failures
 from amscluster_crawler.fetch import FetchError
 from amscluster_crawler.period import Period
 from amscluster_crawler.progress import show_progress
@@ -20,7 +21,6 @@ from amscluster_crawler.reasons import Reason, advice
 from amscluster_crawler.rows import Row
 from amscluster_crawler.shortfall import describe_drops, describe_shortfall, how_to_accept
 from amscluster_crawler.site import Listing, host_of
-from amscluster_crawler.store import read_failures, write_failures
 from amscluster_crawler.storing_spider import StoringSpider
 from amscluster_crawler.walk import Walk
 
@@ -142,9 +142,8 @@ class NewsSpider(StoringSpider):
     async def _take(self, link: str, listing: str, rank: int) -> Reason | None:
         """Fetch and store one article; why it does not count, if it does not."""
         try:
-            page = self.harvest.reuse(link, listing, rank) or await self.download(
-                link, listing, rank
-            )
+            stored = self.harvest.reuse(link, listing, rank)
+            page = stored or await self.download(link, listing, rank)
         except FetchError as error:
             self.failures[self.site.secrets.strip(link)] = [listing, error.reason.value]
             return error.reason

@@ -12,8 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import turbohtml
 
-from amscluster_crawler.addresses import TRACKING
-from amscluster_crawler.rows import absolute
+from amscluster_crawler.addresses import TRACKING, absolute
 
 _PAGE_PARAMETER = re.compile(r"(cur(rent)?_?)?(page|pg)_?(no|num(ber)?|index|d)?|pn|p", re.I)
 _ENDING = re.compile(r"(/index)?(\.[a-z]\w{1,4})?/?$")

@@ -18,10 +18,7 @@ class RefreshSpider(StoringSpider):
     tells_delays = False  # cron mails whatever is printed
 
     async def work(self) -> None:
-        listings = [each for listings in self.site.listings.values() for each in listings]
-        faults = dict.fromkeys(
-            (each.key for each in listings), "the refresh reached crawl.max_hours"
-        )
+        faults = dict.fromkeys(self.site.category_of, "the refresh reached crawl.max_hours")
 
         async def refresh(listing: Listing) -> None:
             walk = RefreshWalk(self, listing)
@@ -36,7 +33,7 @@ class RefreshSpider(StoringSpider):
             with suppress(TimeoutError):
                 limit = asyncio.timeout(self.config.max_hours * 3600)
                 async with limit, asyncio.TaskGroup() as group:
-                    for listing in listings:
+                    for listing in self.site.all_listings:
                         group.create_task(refresh(listing))
             self._seal()
         lines = [f"  {self.site.category_of[k]}: {fault}" for k, fault in faults.items() if fault]

@@ -5,16 +5,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from urllib.parse import urljoin
-
-from w3lib.url import safe_url_string
 
 from amscluster.corpus.dates import parse_date
-from amscluster.urls import without_credentials
-from amscluster_crawler.site import host_of
 
-_MAX_URL_LENGTH = 2000
-_PLAIN_URL = re.compile(r"[\w:/?=&.,-]+", re.ASCII)
 _URL_DATE = re.compile(r"/((?:19|20)\d\d)[-/]?(\d\d)[-/]?(\d\d)/")
 
 
@@ -46,17 +39,6 @@ class ListingPage:
     is_sitemap: bool = False
     pager: dict[int, str] = field(default_factory=dict)  # links that are bare page numbers
     versions: dict[str, str] = field(default_factory=dict)  # of an index's sitemaps, if it says
-
-
-def absolute(base: str, link: str) -> str | None:
-    """The http or https address, if the link has one."""
-    try:
-        url = urljoin(base, link.strip()).partition("#")[0]
-        if not _PLAIN_URL.fullmatch(url):  # escaping is slow, and seldom needed
-            url = safe_url_string(without_credentials(url))
-    except ValueError:
-        return None
-    return url if host_of(url) and len(url) <= _MAX_URL_LENGTH else None
 
 
 def as_labels(texts: Iterable[object]) -> tuple[str, ...]:

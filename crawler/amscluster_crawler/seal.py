@@ -1,12 +1,11 @@
 """The file that closes a refresh's batch, with what its pages alone do not say."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
 from amscluster.atomic import write_json
-from amscluster.errors import InputError
 from amscluster_crawler.digest import SEAL
+from amscluster_crawler.formats import read_json
 
 FORMAT = 1
 
@@ -18,11 +17,4 @@ def seal(batch: Path, category_of: Mapping[str, str], reprints: Mapping[int, int
 
 
 def read_seal(batch: Path) -> dict:
-    path = batch / SEAL
-    try:
-        sealed = json.loads(path.read_bytes())
-    except ValueError:
-        raise InputError(f"{path} is damaged. Restore it, or move its folder away.") from None
-    if sealed.get("format") != FORMAT:
-        raise InputError(f"{path} has format {sealed.get('format')}. Upgrade amscluster.")
-    return sealed
+    return read_json(batch / SEAL, FORMAT, "Restore it, or move its folder away.")

@@ -115,6 +115,15 @@ class Listing(ListingRules):
     def is_dated(self) -> bool:
         return "{date" in (self.later_urls or self.url)
 
+    @property
+    def is_numbered(self) -> bool:
+        return bool(PLACEHOLDER.search(self.later_urls or self.url))
+
+    @property
+    def urls(self) -> list[str]:
+        """Every address in its settings."""
+        return [*filter(None, (self.with_query(self.url), self.later_urls, self.link_template))]
+
     def with_query(self, url: str) -> str:
         """The address to ask for one of the listing's pages."""
         for pair in (self.query or "").lstrip("?&").split("&"):
@@ -172,6 +181,10 @@ class Site(Closed):
         """The categories in use: an empty one is how a user removes it from a preset."""
         return {category: listings for category, listings in self.categories.items() if listings}
 
+    @property
+    def all_listings(self) -> list[Listing]:
+        return list(chain.from_iterable(self.listings.values()))
+
     @cached_property
     def category_of(self) -> dict[str, str]:
         """The category of each listing's key."""
@@ -180,23 +193,16 @@ class Site(Closed):
     @cached_property
     def own_hosts(self) -> frozenset[str]:
         """The hosts of the listings, those that article_urls spells out, and `hosts`."""
-        listings = [listing for listings in self.listings.values() for listing in listings]
-        urls = [url for each in listings for url in (each.url, each.later_urls, each.link_template)]
+        urls = [url for each in self.all_listings for url in each.urls]
         spelt = re.findall(
             r"(?://|^\^?)((?:[\w-]+\.)+[\w-]+(?::\d+)?)/", self.article_urls.replace("\\.", ".")
         )
         urls += [host if "//" in host else f"http://{host}" for host in (*self.hosts, *spelt)]
-        return frozenset(host for url in urls if url and (host := host_of(url)))
+        return frozenset(host for url in urls if (host := host_of(url)))
 
     @cached_property
     def secrets(self) -> Secrets:
-        listings = [listing for listings in self.listings.values() for listing in listings]
-        return Secrets(
-            url
-            for each in listings
-            for url in (each.with_query(each.url), each.later_urls, each.link_template)
-            if url
-        )
+        return Secrets(url for each in self.all_listings for url in each.urls)
 
     def shown(self, **choice: Any) -> dict[str, Any]:
         """The settings, with no key in them."""

@@ -15,12 +15,12 @@ from scrapy.settings import Settings
 from amscluster import __version__
 from amscluster.errors import InputError
 from amscluster_crawler import settings as project_settings
-from amscluster_crawler.candidate import check_selectors
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.fetch import FetchError, fetch
 from amscluster_crawler.network import choose_authorities, choose_proxies
 from amscluster_crawler.sample import articles, server
 from amscluster_crawler.site import host_of
+from amscluster_crawler.site_css import check_selectors
 
 
 class SiteSpider(Spider):

@@ -1,4 +1,4 @@
-"""The pages folder: WARC files that are only ever added to, and a list of failed requests.
+"""A site's pages, in WARC files that are only ever added to.
 
 Each record is its own gzip member; listings are not stored. A body is the site's bytes after
 decompression, with headers to match and no cookies. Beside WARC's fields, a record has
@@ -10,7 +10,6 @@ import base64
 import datetime as dt
 import gzip
 import hashlib
-import json
 import logging
 import re
 import uuid
@@ -21,11 +20,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from amscluster.atomic import atomic
 from amscluster.corpus.decode import decode
 from amscluster.corpus.pages.warc import TornRecord, read_responses
-from amscluster.errors import InputError
-from amscluster_crawler.digest import FAILURES, segments
+from amscluster_crawler.digest import segments
+from amscluster_crawler.formats import check_format
 
 logger = logging.getLogger(__name__)
 
@@ -121,13 +119,13 @@ def read_pages(path: Path) -> Iterator[Page]:
     try:
         for response in read_responses(path):
             fields = response.warc_headers
-            _check_format(fields.get("AMSCluster-Format"), path)
+            check_format(fields.get("AMSCluster-Format"), (FORMAT, PAGED_FORMAT), path)
             page = Page(
                 fields["AMSCluster-Link"],
                 response.url,
                 fields["AMSCluster-Listing"],
                 int(fields["AMSCluster-Rank"]),
-                response.content_type or "",
+                response.content_type,
                 response.body,
             )
             number, count = fields.get("AMSCluster-Page", "1/1").split("/")
@@ -164,31 +162,3 @@ def _skip_record(file: BinaryIO) -> bool:
         return False
     file.seek(-len(member.unused_data), 1)
     return member.eof
-
-
-def read_failures(pages: Path) -> dict[str, list[str]]:
-    """The listing's key and the reason, for each link that has given no page."""
-    path = pages / FAILURES
-    if not path.exists():
-        return {}
-    try:
-        stored = json.loads(path.read_bytes())
-    except ValueError:
-        raise InputError(f"{path} is damaged. Delete it: it holds only counts.") from None
-    _check_format(stored.get("format"), path)
-    return stored["failures"]
-
-
-def write_failures(pages: Path, failures: dict[str, list[str]]) -> None:
-    if failures != read_failures(pages):
-        with atomic(pages / FAILURES) as scratch:
-            stored = {"format": FORMAT, "failures": failures}
-            scratch.write_text(json.dumps(stored, indent=1, sort_keys=True), encoding="ascii")
-
-
-def _check_format(version: object, path: Path) -> None:
-    if str(version) not in (str(FORMAT), str(PAGED_FORMAT)):
-        raise InputError(
-            f"{path} has storage format {version}, which this amscluster cannot read. "
-            "Upgrade amscluster, or move the file out of the pages folder."
-        )

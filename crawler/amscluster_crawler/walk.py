@@ -15,17 +15,17 @@ from amscluster_crawler.feeds import MAX_SITEMAP_BYTES
 from amscluster_crawler.fetch import FetchError
 from amscluster_crawler.listing import read_listing
 from amscluster_crawler.notices import notice_in
+from amscluster_crawler.numbering import numbered_urls
 from amscluster_crawler.period import Period
 from amscluster_crawler.reasons import PASSING, Reason, advice
 from amscluster_crawler.rows import ListingError, ListingPage, Row
-from amscluster_crawler.site import PLACEHOLDER, Listing, host_of
+from amscluster_crawler.site import Listing, host_of
 from amscluster_crawler.spider import SiteSpider
 
 # Pages in a row with no new article, after which a listing has run dry.
 MAX_BARREN_PAGES = 5
 MAX_BARREN_SPARSE_PAGES = 30  # for dates and labels, which a page can well be without
 MAX_FAILED_PAGES = 3
-_MAX_NUMBERS = 40_000  # as days, over a century
 _SITEMAP_TIMEOUTS = 6  # a full one is five times the largest page
 _MAX_NOTICE_PAGE_BYTES = 200_000
 _ALL_TIME = Period()
@@ -39,25 +39,6 @@ class Leaf(NamedTuple):
     url: str
     rows: list[Row]
     is_sitemap: bool
-
-
-def numbered_urls(listing: Listing, today: dt.date, since: dt.date | None = None) -> Iterator[str]:
-    """The listing's own address, then those that its {page} or {date} gives."""
-    template = listing.later_urls or listing.url
-    start = 2 if listing.later_urls else 1
-    start = start if listing.start is None else listing.start
-    if listing.later_urls:
-        yield _fill(listing.url, 1, today)
-    if not PLACEHOLDER.search(template):
-        yield template
-        return
-    for index in range((today - since).days + 1 if since and listing.is_dated else _MAX_NUMBERS):
-        yield _fill(template, start + index * listing.step, today - dt.timedelta(index))
-
-
-def _fill(template: str, page: int, date: dt.date) -> str:
-    values = {"page": page, "date": date}
-    return PLACEHOLDER.sub(lambda match: format(values[match[1]], match[2] or ""), template)
 
 
 class Walk:
@@ -78,7 +59,6 @@ class Walk:
         self.is_at_end = False  # no page follows the one last given
         self._indexed: dict[str, str | None] = {}  # an index's sitemaps, and their versions
         self._sitemaps_read: list[str] = []
-        self._is_numbered = bool(PLACEHOLDER.search(listing.later_urls or listing.url))
         self._gap = ""  # the first page without articles after one with them
         self._trouble = ""  # the first since the last page with news
         self._has_main_links = self._has_others = False
@@ -138,7 +118,7 @@ class Walk:
                 self.pages_read, failed = self.pages_read + 1, 0
                 following = self._following(url, page, is_known)
                 queue += [link for link in following[:limit] if link not in visited]
-                self.is_at_end = not (self._is_numbered or queue)
+                self.is_at_end = not (self.listing.is_numbered or queue)
                 articles = self._articles(url, page.rows)
                 rows = [row for row in articles if self.is_new(row.url)]
                 if not (articles or is_sparse or listing.article_urls or page.is_sitemap):
@@ -166,7 +146,7 @@ class Walk:
             versions = {each: page.versions.get(each) for each in page.next_urls}
             self._indexed |= versions
             return [u for u, v in versions.items() if not (v and is_known(_mark(u, v)))]
-        if self._is_numbered:
+        if self.listing.is_numbered:
             return page.next_urls if self.listing.is_dated else []
         by_number = page.pager.get(self.pages_read + 1)
         return page.next_urls or ([by_number] if by_number else [])
@@ -201,7 +181,7 @@ class Walk:
         """Remember what went wrong; True if further pages are likely to fail alike."""
         reason = error.reason if isinstance(error, FetchError) else None
         # Numbered pages end in a 404 or in a page of another kind, and dated ones may begin so.
-        if reason is Reason.NOT_FOUND and self._is_numbered:
+        if reason is Reason.NOT_FOUND and self.listing.is_numbered:
             self._note_gap(f"{url} is missing")
             return False
         trouble = f"{advice(reason, self.spider.site_name)} ({error})" if reason else str(error)
@@ -214,7 +194,7 @@ class Walk:
     def _note_gap(self, trouble: str) -> None:
         if self.links_found:
             self._gap = self._gap or trouble
-            self.dead_end = "" if self._is_numbered else self._gap
+            self.dead_end = "" if self.listing.is_numbered else self._gap
 
     def _note(self, url: str, trouble: str) -> str:
         trouble = trouble if url == self.listing.url else f"at {url}, {trouble}"

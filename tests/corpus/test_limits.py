@@ -42,7 +42,7 @@ def test_input_past_a_limit_is_refused_within_a_gigabyte(tmp_path, save):
         save("lines.txt.gz", lines * 400): "200 times",
         save("array.json.gz", gzip.compress(b"[") + lines * 400): "200 times",
         tmp_path / "bomb.xlsx": "200 times",
-        tmp_path / "far.xlsx": "limit",
+        tmp_path / "far.xlsx": "50,000,000 cells",
         save("wide.csv", ("a," * 500_000 + "\n") * 3): "20,000 columns",
         save("wide.jsonl", "{" + "".join(f'"{n}":1,' for n in range(10**5)) + '"a":1}'): "20,000",
     }

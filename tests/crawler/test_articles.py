@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from amscluster_crawler.addresses import leads_elsewhere
 from amscluster_crawler.candidate import examine
 from amscluster_crawler.digest import segments
 from amscluster_crawler.download import MAX_PAGES
 from amscluster_crawler.notices import is_teaser, notice_in
 from amscluster_crawler.pager import next_page, pager_links
+from amscluster_crawler.redirects import leads_elsewhere
 from amscluster_crawler.site import Site
 from amscluster_crawler.store import Page, PageWriter, read_pages
 from crawler.local_site import (

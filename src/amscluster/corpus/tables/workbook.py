@@ -32,9 +32,10 @@ def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[Grid]:
     except PasswordError as error:
         raise InputError(f"{path} has a password. Save a copy without one.") from error
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
+        if cells := re.search(r"(\d+) cells requested", str(error)):  # calamine's own, higher limit
+            limits.check_cells(int(cells[1]), path)
         raise InputError(
-            f"{path} cannot be read as a workbook ({error}). Clear any stray cell far from its "
-            "table, or save that as CSV."
+            f"{path} cannot be read as a workbook ({error}). Save its table as CSV."
         ) from error
     if not sheets:
         return
