@@ -1,6 +1,7 @@
 """Sites on loopback, made-up articles for them, and the crawler run as a real process."""
 
 import json
+import multiprocessing
 import os
 import random
 import re
@@ -19,7 +20,16 @@ from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.digest import sealed_batches
 from amscluster_crawler.extract import assemble, extract_shard
 
-RUN_STEP = Path(__file__).with_name("run_step.py")
+from crawler import run_step
+
+RUN_STEP = Path(run_step.__file__)
+PRELOADED = [
+    "amscluster.cli.check_site",
+    "amscluster_crawler.crawl",
+    "pytest",
+    "scrapy.downloadermiddlewares.cookies",
+    "scrapy.extensions.remote_control",
+]
 WORDS = re.findall(
     "..",
     "今天记者表示发展工作学校学生市场银行医院健康比赛球队部队训练城市政府"
@@ -177,9 +187,13 @@ class Project:
         self.settings |= settings
         return self
 
-    def start(self, step="crawl", stderr=subprocess.PIPE, **variables):
+    def _arguments(self, step):
+        return step, self.name, json.dumps(self.settings), str(self.pages)
+
+    def start(self, stderr=subprocess.PIPE, **variables):
+        """A crawl in a new interpreter."""
         return subprocess.Popen(
-            [sys.executable, RUN_STEP, step, self.name, json.dumps(self.settings), self.pages],
+            [sys.executable, RUN_STEP, *self._arguments("crawl")],
             env=environment(**variables),
             stdout=subprocess.PIPE,
             stderr=stderr,
@@ -187,13 +201,19 @@ class Project:
         )
 
     def run(self, step="crawl", expect=0, **variables):
-        """Everything that the step printed."""
-        with self.start(step, **variables) as process:
-            try:
-                output = "".join(process.communicate(timeout=120))
-            finally:
-                process.kill()
-        assert process.returncode == expect, output
+        """Everything that the step printed. It is forked: imports would be most of its time."""
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(PRELOADED)
+        console = self.pages.with_name("console.txt")
+        arguments = self._arguments(step), environment(**variables), console
+        process = context.Process(target=run_step.forked, args=arguments)
+        process.start()
+        try:
+            process.join(120)
+        finally:
+            process.kill()
+        output = console.read_text("utf-8")
+        assert process.exitcode == expect, output
         assert expect == 1 or "Traceback" not in output
         return output
 

@@ -9,10 +9,9 @@ from crawler.newsroom import Section
 
 NOTICE = page("提示", "<p>网站正在维护，请稍后再试，给您带来不便，敬请谅解。</p>")
 COUNT_EXAMINED = """
-import atexit, amscluster_crawler.harvest as h
-examine, seen = h.examine, []
-h.examine = lambda *arguments: seen.append(1) or examine(*arguments)
-atexit.register(lambda: print("examined", len(seen)))
+import amscluster_crawler.harvest as h
+examine = h.examine
+h.examine = lambda *arguments: print("examined") or examine(*arguments)
 """
 
 
@@ -52,7 +51,7 @@ def test_pinned_items_a_missed_week_and_a_new_order_lose_nothing(project, site):
     shuffled.show()
     printed, stored, asked = refreshed(project, site, BEFORE_STEP=COUNT_EXAMINED)
     assert stored == asked == sorted(new)
-    assert f"examined {len(new)}\n" in printed  # no stored page is read again
+    assert printed.count("examined") == len(new)  # no stored page is read again
     assert "83 (pinned 12, plain 3, shuffled 6, sunk 2, week 60)" in printed
     for row in project.batches()[0]:
         assert (row["label"], row["text"]) == (name_of(row).split("-")[0], text_of(name_of(row)))
