@@ -76,7 +76,7 @@ def _opened(args: argparse.Namespace) -> Iterator[_Open]:
 
 
 def _edit(action: str, text: str) -> Edit:
-    place = f"--{action} {text}"
+    place = f"--{action} {text[:100]}"
     if action == "merge":
         return Edit.read(place, {action: text})
     # An id may hold an equals sign, and so may a name; a topic's number does not.

@@ -12,6 +12,8 @@ from amscluster.topics.model.amendments import Amendments, Renumbering, Step
 from amscluster.topics.model.summary import Topic
 from amscluster.topics.store import Run
 
+_MAX_ADDED = 500  # each is learnt from the texts, and tried on every document
+
 
 @dataclass
 class Corrected:
@@ -31,6 +33,8 @@ def apply_edits(
     is_strict: bool = True,
 ) -> Corrected:
     """A mistake raises InputError. The ledger gains what the edits were found to mean."""
+    for edit in [edit for edit in edits if edit.action == "add"][_MAX_ADDED:]:
+        raise InputError(f"{edit.place}: edits may add {_MAX_ADDED} topics at most.")
     return _Editor(run, words, edits, ledger, is_strict).corrected(seed)
 
 
@@ -99,7 +103,8 @@ class _Editor:
             self._ledger.added[key] = {"topics": ids}
             self._pass_over(edit, "no document has its keywords")
         elif added is None:
-            raise InputError(f"{edit.place}: no document has any of {', '.join(edit.keywords)}.")
+            listed = ", ".join(edit.keywords[:10]) + ", …" * (len(edit.keywords) > 10)
+            raise InputError(f"{edit.place}: no document has any of {listed}.")
         else:
             self._ledger.added[key] = added.to_json()
             self._steps += added.steps
@@ -160,7 +165,9 @@ class _Editor:
         return [Renumbering(topics, subtopics, parents)]
 
     def _now(self, node: Node) -> Node:
-        return self._now(self._merged[node]) if node in self._merged else node
+        while node in self._merged:
+            node = self._merged[node]
+        return node
 
     def _pass_over(self, edit: Edit, reason: str) -> None:
         self._notes.append(f"{edit.place}: not applied, since {reason}.")

@@ -3,13 +3,17 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from amscluster.errors import InputError
 
-_TARGET = re.compile(r"\s*(s|sub(?:topic)?)?[\s:]*(\d{1,9})\s*(?:[(（](.*)[)）])?\s*", re.I | re.S)
-_COMMAS = re.compile(r"\s*[,，、;；]\s*")
-_LONGEST_NAME = 200
+MAX_LISTED = 500  # keywords of a topic, or topics of a merger
+TOO_LONG_A_LIST = f"a list may have {MAX_LISTED} items at most."
+_LONGEST_NAME = 200  # or keyword
+_MAX_ID = 99_999  # of an added topic; some arrays are as long as the last id
+_TARGET = re.compile(r"(?is)\s*+(s|sub(?:topic)?)?[\s:]*(\d{1,9})\s*+(?:[(（](.*)[)）])?\s*")
+_COMMAS = re.compile("[,，、;；]")
 # Each action's further keys: those that it needs, and those that it may have.
 _KEYS = {
     "rename": ({"to"}, set[str]()),
@@ -33,7 +37,7 @@ class Target:
     def read(cls, text: object) -> "Target":
         if not (match := _TARGET.fullmatch(str(text))):
             raise InputError(
-                f"{text!r} is neither a topic, such as 3, nor a subtopic, such as s12."
+                f"{str(text)[:40]!r} is neither a topic, such as 3, nor a subtopic, such as s12."
             )
         return cls(("subtopic" if match[1] else "topic", int(match[2])), match[3])
 
@@ -71,7 +75,7 @@ class Edit:
         for key in sorted(needed - set(said)):
             raise InputError(f"{action} needs `{key}:`.")
         for key in sorted(set(said) - needed - optional):
-            raise InputError(f"{action} takes no `{key}:`.")
+            raise InputError(f"{action} takes no `{key:.40}:`.")
         if action == "rename":
             return cls(place, action, [Target.read(subject)], _name(said["to"]))
         if action == "move":
@@ -84,10 +88,14 @@ class Edit:
         ids = [*map(Target.read, _listed(said.get("ids", [])))]
         if ids and [target.node[0] for target in ids] != ["topic", "subtopic"]:
             raise InputError("ids are a topic's and its subtopic's, such as [9, s40].")
+        if any(target.node[1] > _MAX_ID for target in ids):
+            raise InputError(f"ids go up to {_MAX_ID:,}. Leave out `ids:`.")
         if not (keywords := _listed(said["keywords"])):
             raise InputError("add needs one keyword or more.")
-        if not (updates := str(said.get("updates", 0))).isdecimal():
-            raise InputError("updates is a whole number.")
+        if max(map(len, keywords)) > _LONGEST_NAME:
+            raise InputError(f"a keyword may have {_LONGEST_NAME} characters at most.")
+        if not re.fullmatch(r"\d{1,9}", updates := str(said.get("updates", 0))):
+            raise InputError("updates is the number of updates before the topic was added.")
         count = int(updates) if "updates" in said else None
         return cls(place, action, ids, _name(subject), tuple(keywords), count)
 
@@ -109,13 +117,16 @@ class Edit:
             return str(target)
         if self.action == "add":
             return json.dumps([self.text, *self.keywords], ensure_ascii=False)
-        said = json.dumps(self.entry(), ensure_ascii=False)
-        return f"{target or 'document'} {'in' if self.in_file else 'from'} {said}"
+        return f"{target or 'document'} {'in' if self.in_file else 'from'} {self._said}"
+
+    @cached_property
+    def _said(self) -> str:
+        return json.dumps(self.entry(), ensure_ascii=False)
 
 
 def _text(value: Any) -> str:
     if isinstance(value, dict | list | None) or not str(value).strip():
-        raise InputError(f"expected some text, not {value!r}.")
+        raise InputError(f"expected some text, not {value!r:.40}.")
     return str(value).strip()
 
 
@@ -129,4 +140,6 @@ def _listed(value: Any) -> list[str]:
     """A list, or a line with commas, as typed in either language."""
     items = [*map(_text, value)] if isinstance(value, list | tuple) else [_text(value)]
     parts = (p for i in items for p in ([i] if _TARGET.fullmatch(i) else _COMMAS.split(i)))
-    return [part for part in parts if part]
+    if len(listed := [part for part in map(str.strip, parts) if part]) > MAX_LISTED:
+        raise InputError(TOO_LONG_A_LIST)
+    return listed

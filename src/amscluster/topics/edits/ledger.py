@@ -52,16 +52,15 @@ class Ledger:
 
     def forget_others(self, edits: list[Edit]) -> None:
         """An edit that is made again later should mean what it says then."""
-        keys = _keys(edits)
         for kept in (self.targets, self.documents, self.added):
-            for key in set(kept) - keys:
+            for key in _unused(kept, edits):
                 del kept[key]
 
     def check_reworded(self, edits: list[Edit]) -> None:
         """An edit that was changed may still have a bare number from before a refit."""
         outdated = {
             number
-            for key in set(self.targets) - _keys(edits)
+            for key in _unused(self.targets, edits)
             if (number := key.partition(" in ")[0]).lstrip("s") != str(self.targets[key])
         }
         for edit in (edit for edit in edits if edit.action != "add"):
@@ -78,5 +77,6 @@ class Ledger:
             write_json(folder / _FILE, {"format": _FORMAT, **asdict(self)})
 
 
-def _keys(edits: list[Edit]) -> set[str]:
-    return {edit.key(target) for edit in edits for target in (None, *edit.targets)}
+def _unused(kept: dict[str, Any], edits: list[Edit]) -> set[str]:
+    used = (edit.key(target) for edit in edits for target in (None, *edit.targets))
+    return set(kept).difference(used) if kept else set()

@@ -54,7 +54,9 @@ def find_target(
     is_named = topic is not None and target.name == topic.name
     if key not in ledger.targets and not is_named and (is_strict or target.name is None):
         if topic is None:
-            raise InputError(f"{edit.place}: there is no {level} {id}.")
+            last = max((node for node in topics if node[0] == level), default=None)
+            hint = f" The last is {Target(last)}." if last else ""
+            raise InputError(f"{edit.place}: there is no {level} {id}.{hint}")
         if target.name is not None:
             raise InputError(
                 f"{edit.place}: {level} {id} was found as {topic.name!r}, not {target.name!r}. "
