@@ -23,3 +23,9 @@ def amscluster(*arguments, fails=False):
         gc.set_threshold(*thresholds)
     assert bool(code) == fails, (code, printed.getvalue())
     return f"{printed.getvalue()}{code or ''}"
+
+
+def files(folder):
+    """All that a folder holds, but for its lock."""
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
+    return {path.relative_to(folder): path.read_bytes() for path in paths}

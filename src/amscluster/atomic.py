@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+_MAX_JSON_BYTES = 1_000_000_000  # a model with the largest dictionary has about half
+
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
@@ -30,6 +32,16 @@ def write_json(path: Path, content: Any, indent: int | None = None) -> None:
     text = json.dumps(content, ensure_ascii=False, indent=indent)
     with atomic(path) as scratch:
         scratch.write_text(text, "utf-8", "backslashreplace")
+
+
+def read_json(path: Path) -> Any:
+    """What `write_json` wrote. Damage of any kind is a ValueError that names the file."""
+    if path.stat().st_size > _MAX_JSON_BYTES:
+        raise ValueError(f"{path.name} is over the {_MAX_JSON_BYTES:,} bytes that it may have")
+    try:
+        return json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{path.name} is not JSON: {error}") from None
 
 
 def share_file(source: Path, target: Path) -> None:

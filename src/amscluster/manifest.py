@@ -1,9 +1,8 @@
 """The hidden file in which an output folder lists the files that are ours."""
 
-import json
 from pathlib import Path, PureWindowsPath
 
-from amscluster.atomic import write_json
+from amscluster.atomic import read_json, write_json
 
 MANIFEST = ".amscluster.json"
 _FORMAT = 1
@@ -18,9 +17,9 @@ def our_files(folder: Path) -> set[str]:
     """Paths, relative to the folder, that an earlier run wrote."""
     try:
         if not (folder / MANIFEST).exists():
-            source = json.loads((folder / "source.json").read_bytes())
+            source = read_json(folder / "source.json")
             return _UNLISTED if (source["format"], source["id_column"]) == (1, "id") else set()
-        names = json.loads((folder / MANIFEST).read_bytes())["files"]
+        names = read_json(folder / MANIFEST)["files"]
         return {name for name in names if not PureWindowsPath(name).anchor and ".." not in name}
     except (OSError, ValueError, KeyError, TypeError):
         return set()

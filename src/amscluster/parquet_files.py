@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from amscluster.atomic import atomic
+from amscluster.errors import InputError
 
 _FACTS = b"amscluster"
 _FORMAT = 1
@@ -41,14 +42,14 @@ def write_tables(path: Path, tables: Iterable[pa.Table], empty: pa.Schema | None
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
     # pq.read_table would import pyarrow.dataset.
-    with pq.ParquetFile(path) as file:
+    with _opened(path) as file:
         return file.read(columns, use_threads=False)
 
 
 def read_tables(
     path: Path, rows: range | None = None, columns: list[str] | None = None
 ) -> Iterator[pa.Table]:
-    with pq.ParquetFile(path) as file:
+    with _opened(path) as file:
         rows = range(file.metadata.num_rows) if rows is None else rows
         for group, held in _groups(file):
             if wanted := range(max(held.start, rows.start), min(held.stop, rows.stop)):
@@ -58,7 +59,7 @@ def read_tables(
 
 def take_rows(path: Path, rows: np.ndarray, columns: list[str]) -> Iterator[pa.Table]:
     """The rows with these numbers, which are sorted. Groups that hold none are not read."""
-    with pq.ParquetFile(path) as file:
+    with _opened(path) as file:
         for group, held in _groups(file):
             first, stop = rows.searchsorted([held.start, held.stop])
             if first < stop:
@@ -86,7 +87,8 @@ def take_across(
 
 
 def count_rows(path: Path) -> int:
-    return int(pq.read_metadata(path).num_rows)
+    with _opened(path) as file:
+        return int(file.metadata.num_rows)
 
 
 def shard_rows(path: Path, shard: int, shards: int) -> range:
@@ -105,6 +107,17 @@ def read_ids(path: Path) -> pa.ChunkedArray:
 def read_columns(path: Path, names: list[str] | None = None) -> dict[str, np.ndarray]:
     table = read_table(path, names)
     return dict(zip(table.column_names, (each.to_numpy() for each in table.columns), strict=True))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        with pq.ParquetFile(path) as file:
+            yield file
+    except (FileNotFoundError, PermissionError):
+        raise
+    except (pa.ArrowInvalid, OSError) as error:
+        raise InputError(f"{path} is damaged: {' '.join(str(error).split())}") from error
 
 
 def _groups(file: pq.ParquetFile) -> Iterator[tuple[int, range]]:

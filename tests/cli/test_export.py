@@ -1,5 +1,6 @@
 """amscluster export, read back by openpyxl and calamine."""
 
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import samples
+from commands import amscluster, files
 from python_calamine import CalamineWorkbook
 
 from amscluster.report.workbook import limits, reorder
@@ -41,10 +43,6 @@ def documents(path):
     return {row["ID"]: row for row in listed}
 
 
-def files(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 def target(book, cell):
     """The row that a link leads to, by its header, and its sheet."""
     name, place = cell.hyperlink.location.rsplit("!", 1)
@@ -53,16 +51,22 @@ def target(book, cell):
     return {head.value: each.value for head, each in zip(sheet[1], row, strict=True)}, sheet.title
 
 
-@pytest.fixture
-def run(tmp_path, command):
+@pytest.fixture(scope="module")
+def fitted(tmp_path_factory):
     """A run whose last day brings twelve reports of one event, and which has an empty document."""
     event = NEWS.iloc[[0] * 12].assign(id=[f"e{n}" for n in range(12)], date=date(2024, 3, 31))
     lines = NEWS.body[0].replace("。", "。\n").split()
     event["body"] = ["".join(lines[n % 4 :: 2]) + NEWS.body[n + 1][:80] for n in range(12)]
     empty = NEWS[:1].assign(id="empty", title="", body="")
-    pd.concat([NEWS, event, empty]).to_csv(tmp_path / "news.csv", index=False)
-    command("cluster", tmp_path / "news.csv", "--out", tmp_path / "run", "--n-clusters", 5)
-    return tmp_path / "run"
+    folder = tmp_path_factory.mktemp("fitted")
+    pd.concat([NEWS, event, empty]).to_csv(folder / "news.csv", index=False)
+    amscluster("cluster", folder / "news.csv", "--out", folder / "run", "--n-clusters", 5)
+    return folder
+
+
+@pytest.fixture
+def run(fitted, tmp_path):
+    return shutil.copytree(fitted, tmp_path, dirs_exist_ok=True) / "run"
 
 
 @pytest.fixture
@@ -70,10 +74,10 @@ def out(tmp_path):
     return tmp_path / "话题.xlsx"
 
 
-def test_every_document_is_on_its_topics_sheet_and_links_lead_there(run, out, command, monkeypatch):
+def test_every_document_is_on_its_topics_sheet_and_links_lead_there(run, out, monkeypatch):
     monkeypatch.setattr(reorder, "_LEAST_BLOCK", 7)
     before = files(run)
-    assert "133 documents" in command("export", run, "--out", out)
+    assert "133 documents" in amscluster("export", run, "--out", out)
     assert files(run) == before
     assigned, tree = (pd.read_parquet(run / f"{n}.parquet") for n in ("assignments", "topics"))
     stories, found = tree[tree.level == "story"].set_index("id"), documents(out)
@@ -112,7 +116,7 @@ def test_every_document_is_on_its_topics_sheet_and_links_lead_there(run, out, co
         assert sheet.auto_filter.ref.endswith(str(sheet.max_row))
 
 
-def test_odd_values_arrive_as_they_were_or_the_change_is_said(tmp_path, out, command):
+def test_odd_values_arrive_as_they_were_or_the_change_is_said(tmp_path, out):
     count = len(NEWS)
 
     def column(odd, rest=None, kind=None):
@@ -141,8 +145,8 @@ def test_odd_values_arrive_as_they_were_or_the_change_is_said(tmp_path, out, com
         "read": column([True, False]),
     }
     pq.write_table(pa.table(table), tmp_path / "odd.parquet")
-    command("cluster", tmp_path / "odd.parquet", "--out", tmp_path / "run", "--n-clusters", 5)
-    printed = command("export", tmp_path / "run", "--out", out)
+    amscluster("cluster", tmp_path / "odd.parquet", "--out", tmp_path / "run", "--n-clusters", 5)
+    printed = amscluster("export", tmp_path / "run", "--out", out)
     found = documents(out)
     rows = [found[id] for id in (*ids[:4], "https://news.invalid/a", "0005")]
 
@@ -179,13 +183,13 @@ def test_odd_values_arrive_as_they_were_or_the_change_is_said(tmp_path, out, com
     ]
 
 
-def test_edits_reach_the_workbook_before_they_are_applied(run, out, command):
-    command("edit", run, "--rename", "0=History", "--merge", "3,4")
+def test_edits_reach_the_workbook_before_they_are_applied(run, out):
+    amscluster("edit", run, "--rename", "0=History", "--merge", "3,4")
     with (run / "edits.yaml").open("a", encoding="utf-8") as file:
         file.write("- {rename: 1, to: \"'体育/足球#1': [女足]?\"}\n- {move: empty, to: 1}\n")
         file.write("- {rename: 2, to: overview}\n- {rename: 3, to: 长" + "名" * 150 + "}\n")
     before = files(run)
-    assert "Sheets whose name differs" in command("export", run, "--out", out)
+    assert "Sheets whose name differs" in amscluster("export", run, "--out", out)
     assert files(run) == before
     names = [
         "History (topic 0)",
@@ -198,7 +202,7 @@ def test_edits_reach_the_workbook_before_they_are_applied(run, out, command):
     topics = [row[1] for row in book["Overview"].iter_rows(min_row=3) if row[1].value]
     assert [target(book, cell)[1] for cell in topics] == names
     assert topics[1].value == "'体育/足球#1': [女足]?"
-    command("edit", run)
+    amscluster("edit", run)
     applied = pd.read_parquet(run / "assignments.parquet")
     assert {id: row["sheet"] for id, row in documents(out).items()} == {
         row.id: names[row.cluster] for row in applied.itertuples()
@@ -206,15 +210,15 @@ def test_edits_reach_the_workbook_before_they_are_applied(run, out, command):
 
     (run / "edits.yaml").write_text("- {rename: 9, to: x}\n")
     written = out.read_bytes()
-    assert "edits.yaml, line 1" in command("export", run, "--out", out, fails=True)
+    assert "edits.yaml, line 1" in amscluster("export", run, "--out", out, fails=True)
     assert out.read_bytes() == written
 
 
-def test_a_full_sheet_is_continued(run, out, command, monkeypatch):
-    command("export", run, "--out", out)
+def test_a_full_sheet_is_continued(run, out, monkeypatch):
+    amscluster("export", run, "--out", out)
     whole = documents(out)
     monkeypatch.setattr(limits, "SHEET_LINKS", 20)
-    assert "Sheets that continue another" in command("export", run, "--out", out)
+    assert "Sheets that continue another" in amscluster("export", run, "--out", out)
     book, found = openpyxl.load_workbook(out), sheets(out)
     assert max(len(rows) for name, rows in found.items() if name != "By date") == 20
     assert [row["ID"] for rows in found.values() for row in rows if "ID" in row] == list(whole)
@@ -222,13 +226,13 @@ def test_a_full_sheet_is_continued(run, out, command, monkeypatch):
         assert not subtopic.value or target(book, subtopic)[0]["Subtopic"] == subtopic.value
 
 
-def test_an_updates_other_columns_and_an_emptied_topic(run, out, tmp_path, command):
+def test_an_updates_other_columns_and_an_emptied_topic(run, out, tmp_path):
     later = NEWS[:2].assign(id=["a", "b"], body=NEWS.body[:2] + "。", desk="night")
     later.rename(columns={"title": "标题"}).to_csv(tmp_path / "later.csv", index=False)
-    command("update", run, tmp_path / "later.csv")
+    amscluster("update", run, tmp_path / "later.csv")
     members = pd.read_parquet(run / "assignments.parquet").query("cluster == 4")
-    command("edit", run, *(f"--move={id}=0" for id in members.id))
-    command("export", run, "--out", out)
+    amscluster("edit", run, *(f"--move={id}=0" for id in members.id))
+    amscluster("export", run, "--out", out)
     found = documents(out)
     assert [found["a"][name] for name in ("Title", "desk", "Reprint of")] == [
         *(NEWS.title[0], "night", "0000")
@@ -237,9 +241,9 @@ def test_an_updates_other_columns_and_an_emptied_topic(run, out, tmp_path, comma
     assert not any(row["ID"] for row in sheets(out)[members.cluster_name.iloc[0]])
 
 
-def test_only_an_untouched_export_is_replaced(run, out, tmp_path, command, monkeypatch):
-    assert ".xlsx" in command("export", run, "--out", tmp_path / "news.csv", fails=True)
-    command("export", run, "--out", out)
+def test_only_an_untouched_export_is_replaced(run, out, tmp_path, monkeypatch):
+    assert ".xlsx" in amscluster("export", run, "--out", tmp_path / "news.csv", fails=True)
+    amscluster("export", run, "--out", out)
     before = files(tmp_path)
 
     def held(source, target):
@@ -254,7 +258,7 @@ def test_only_an_untouched_export_is_replaced(run, out, tmp_path, command, monke
     ):
         with monkeypatch.context() as patch:
             patch.setattr(owner, name, fault)
-            assert message in command("export", run, "--out", out, fails=True)
+            assert message in amscluster("export", run, "--out", out, fails=True)
         assert files(tmp_path) == before
 
     book = openpyxl.load_workbook(out)
@@ -263,7 +267,7 @@ def test_only_an_untouched_export_is_replaced(run, out, tmp_path, command, monke
     (tmp_path / "no.xlsx").write_text("no workbook")
     before = files(tmp_path)
     for path in (out, tmp_path / "no.xlsx"):
-        assert "not written by amscluster" in command("export", run, "--out", path, fails=True)
+        assert "not written by amscluster" in amscluster("export", run, "--out", path, fails=True)
     assert files(tmp_path) == before
 
 
@@ -280,17 +284,17 @@ def test_a_results_folder_is_exported_without_numba_or_the_models_arrays(run, ou
     assert len(documents(out)) == 133
 
 
-def test_a_folder_of_the_first_release(tmp_path, out, command):
+def test_a_folder_of_the_first_release(tmp_path, out):
     with tarfile.open(samples.ROOT / "tests/released/0.1.0.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     run = tmp_path / "run/topics"
     moved = (tmp_path / "run/news.csv").rename(tmp_path / "moved.csv")
     before = files(run)
-    assert "--run-input" in command("export", run, "--out", out, fails=True)
-    command("export", run, "--out", out, "--run-input", moved)
+    assert "--run-input" in amscluster("export", run, "--out", out, fails=True)
+    amscluster("export", run, "--out", out, "--run-input", moved)
     assert files(run) == before
     stored, found = pd.read_parquet(run / "assignments.parquet"), documents(out)
     assert [found[id]["sheet"] for id in stored.id] == stored.cluster_name.tolist()
     assert all(row["Text"] for row in found.values())
-    command("export", tmp_path / "workflow/results/news", "--out", out)
+    amscluster("export", tmp_path / "workflow/results/news", "--out", out)
     assert len(documents(out)) == 60

@@ -1,5 +1,6 @@
 """A run from day to day: updates, edits and what is rising."""
 
+import shutil
 import subprocess
 import sys
 from datetime import date, timedelta
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 import samples
 import yaml
+from commands import amscluster, files
 from filelock import FileLock
 
 from amscluster import InputError, TextClusterer
@@ -30,27 +32,28 @@ def read(folder, name="assignments"):
     return pd.read_parquet(folder / f"{name}.parquet")
 
 
-def files(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file() and "lock" not in path.name)
-    return {path.relative_to(folder): path.read_bytes() for path in paths}
-
-
 def topic_of(table, category):
     return int(table[table.category == category].cluster.mode()[0])
 
 
+@pytest.fixture(scope="module")
+def fitted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fitted")
+    first = save(NEWS[~IS_WAR & ~IS_LATER], folder / "first.csv")
+    amscluster("cluster", first, "--out", folder / "out", "--n-clusters", 4)
+    return folder
+
+
 @pytest.fixture
-def out(tmp_path, command):
-    """A run of four subjects."""
-    first = save(NEWS[~IS_WAR & ~IS_LATER], tmp_path / "first.csv")
-    command("cluster", first, "--out", tmp_path / "out", "--n-clusters", 4)
-    return tmp_path / "out"
+def out(fitted, tmp_path):
+    """A run of four subjects, beside its first.csv."""
+    return shutil.copytree(fitted, tmp_path, dirs_exist_ok=True) / "out"
 
 
-def test_a_new_subject_becomes_a_topic_and_nothing_earlier_changes(out, tmp_path, command):
+def test_a_new_subject_becomes_a_topic_and_nothing_earlier_changes(out, tmp_path):
     before, tree = read(out), read(out, "topics").query("level != 'story'")
     later = save(NEWS[IS_WAR | IS_LATER].assign(desk="night"), tmp_path / "later.csv")
-    assert "New topic 4: " in command("update", out, later)
+    assert "New topic 4: " in amscluster("update", out, later)
     after, grown = read(out), read(out, "topics")
     columns = ["id", "cluster", "cluster_name", "subtopic", "subtopic_name", "title"]
     pd.testing.assert_frame_equal(after[columns][: len(before)], before[columns])
@@ -62,15 +65,15 @@ def test_a_new_subject_becomes_a_topic_and_nothing_earlier_changes(out, tmp_path
     assert is_new.sum() >= 35
     assert grown.query("level == 'topic' and added == 1")["size"].tolist() == [is_new.sum()]
 
-    command("predict", out, later, "--out", tmp_path / "predicted")
+    amscluster("predict", out, later, "--out", tmp_path / "predicted")
     assert read(tmp_path / "predicted").cluster.tolist() == after.cluster[128:].tolist()
     stored = files(out)
-    assert "72 of the input's documents were in the run already" in command("update", out, later)
+    assert "72 of the input's documents were in the run already" in amscluster("update", out, later)
     assert files(out) == stored
 
 
-def test_more_of_the_same_is_no_new_topic(out, tmp_path, command):
-    assert "No new topic" in command(
+def test_more_of_the_same_is_no_new_topic(out, tmp_path):
+    assert "No new topic" in amscluster(
         "update", out, save(NEWS[IS_LATER & ~IS_WAR], tmp_path / "b.csv")
     )
     assert not len(read(out, "topics").query("level != 'story' and added > 0"))
@@ -89,45 +92,45 @@ def test_a_subject_that_trickles_in_is_found_once():
     assert 4 not in model.labels_[-4:]
 
 
-def test_inputs_without_ids_neither_collide_nor_double(tmp_path, command):
+def test_inputs_without_ids_neither_collide_nor_double(tmp_path):
     out, bare = tmp_path / "out", NEWS.drop(columns="id")[~IS_WAR]
-    command("cluster", save(bare[::2], tmp_path / "a.csv"), "--out", out)
-    command("update", out, save(bare[1::4], tmp_path / "b.csv"))
-    command("update", out, save(bare, tmp_path / "all.csv"))
+    amscluster("cluster", save(bare[::2], tmp_path / "a.csv"), "--out", out)
+    amscluster("update", out, save(bare[1::4], tmp_path / "b.csv"))
+    amscluster("update", out, save(bare, tmp_path / "all.csv"))
     assert sorted(read(out).title) == sorted(bare.title)
     assert read(out).id.is_unique
 
 
-def test_an_id_that_returns_with_other_text_is_reported(out, tmp_path, command):
+def test_an_id_that_returns_with_other_text_is_reported(out, tmp_path):
     again = save(NEWS[1:3].assign(body=[NEWS.body[1], NEWS.body[199]]), tmp_path / "again.csv")
-    assert "1 came back with other text under an earlier id" in command("update", out, again)
+    assert "1 came back with other text under an earlier id" in amscluster("update", out, again)
     assert len(read(out)) == 128
-    command("update", out, again, "--new-ids")
+    amscluster("update", out, again, "--new-ids")
     assert pd.read_parquet(out / "documents").text.tolist()[128:] == [NEWS.body[199]]
 
 
 @pytest.mark.parametrize("dropped", [[], ["title"]])
-def test_ids_that_start_again_each_day_lose_nothing(tmp_path, command, dropped):
+def test_ids_that_start_again_each_day_lose_nothing(tmp_path, dropped):
     out, news = tmp_path / "out", NEWS.drop(columns=["id", *dropped])
     for day, rows in enumerate([news[::4], pd.concat([news[:8:4], news[1::8]])]):
         save(rows.assign(序号=range(1, len(rows) + 1)), tmp_path / f"{day}.csv")
-    command("cluster", tmp_path / "0.csv", "--out", out, "--n-clusters", 2)
-    assert "such as 1-3" in command("update", out, tmp_path / "1.csv")
-    assert "Nothing was added" in command("update", out, tmp_path / "1.csv")
+    amscluster("cluster", tmp_path / "0.csv", "--out", out, "--n-clusters", 2)
+    assert "such as 1-3" in amscluster("update", out, tmp_path / "1.csv")
+    assert "Nothing was added" in amscluster("update", out, tmp_path / "1.csv")
     stored = pd.read_parquet(out / "documents", columns=["text"])
     assert stored.text.tolist() == [*news.body[::4], *news.body[1::8]]
 
 
-def test_an_update_reads_the_columns_that_were_named(tmp_path, command):
+def test_an_update_reads_the_columns_that_were_named(tmp_path):
     out, odd = tmp_path / "out", NEWS.assign(甲=NEWS.body, body="同上")
-    command("cluster", save(odd[::2], tmp_path / "a.csv"), "--out", out, "--text-column", "甲")
-    command("update", out, save(odd[1:4:2], tmp_path / "b.csv"))
-    command("update", out, save(NEWS[5:6], tmp_path / "c.csv"))
+    amscluster("cluster", save(odd[::2], tmp_path / "a.csv"), "--out", out, "--text-column", "甲")
+    amscluster("update", out, save(odd[1:4:2], tmp_path / "b.csv"))
+    amscluster("update", out, save(NEWS[5:6], tmp_path / "c.csv"))
     stored = pd.read_parquet(out / "documents", columns=["text"])
     assert stored.text.tolist()[100:] == NEWS.body[1:6:2].tolist()
 
 
-def test_edits_last_through_updates_reach_predict_and_can_be_undone(out, tmp_path, command):
+def test_edits_last_through_updates_reach_predict_and_can_be_undone(out, tmp_path):
     before = read(out)
     edu, health, sports = (topic_of(before, name) for name in ("edu", "health", "sports"))
     moved = before[before.cluster == edu].id.iloc[0]
@@ -139,8 +142,8 @@ def test_edits_last_through_updates_reach_predict_and_can_be_undone(out, tmp_pat
         "--move",
         f"{moved}={sports}",
     )
-    command("edit", out, *edits)
-    command("update", out, save(NEWS[IS_LATER & ~IS_WAR], tmp_path / "later.csv"))
+    amscluster("edit", out, *edits)
+    amscluster("update", out, save(NEWS[IS_LATER & ~IS_WAR], tmp_path / "later.csv"))
     after = read(out)
     expected = before.cluster.replace(health, edu).mask(before.id == moved, sports)
     assert after.cluster[:128].tolist() == expected.tolist()
@@ -149,65 +152,67 @@ def test_edits_last_through_updates_reach_predict_and_can_be_undone(out, tmp_pat
     parents = read(out, "topics").query("level == 'subtopic'").set_index("id").parent
     assert after.subtopic.map(parents).tolist() == after.cluster.tolist()
     assert "=体育" in (out / "report.html").read_text("utf-8")
-    command("predict", out / "model", tmp_path / "later.csv", "--out", tmp_path / "predicted")
+    amscluster("predict", out / "model", tmp_path / "later.csv", "--out", tmp_path / "predicted")
     columns = ["cluster", "cluster_name"]
     assert read(tmp_path / "predicted")[columns].equals(after[columns][128:].reset_index(drop=True))
 
     (out / "edits.yaml").write_text("# none\n")
-    command("edit", out)
+    amscluster("edit", out)
     assert read(out)[columns][:128].equals(before[columns])
 
 
-def test_an_update_applies_the_edits_once(out, tmp_path, command, monkeypatch):
-    command("edit", out, "--rename", "0=x", "--merge", "1,2", "--move", "0001=3", "--add", "y=患者")
+def test_an_update_applies_the_edits_once(out, tmp_path, monkeypatch):
+    amscluster(
+        "edit", out, "--rename", "0=x", "--merge", "1,2", "--move", "0001=3", "--add", "y=患者"
+    )
     applying = Mock(wraps=apply_edits)
     monkeypatch.setattr("amscluster.topics.edits.folder.apply_edits", applying)
-    command("update", out, save(NEWS[IS_LATER], tmp_path / "later.csv"))
+    amscluster("update", out, save(NEWS[IS_LATER], tmp_path / "later.csv"))
     assert applying.call_count == 1
     assert read(out).cluster[0] == 3
 
 
-def test_a_typed_number_cannot_mean_a_topic_that_the_update_finds(out, tmp_path, command):
+def test_a_typed_number_cannot_mean_a_topic_that_the_update_finds(out, tmp_path):
     (out / "edits.yaml").write_text("- {rename: 4, to: x}")
     later = save(NEWS[IS_WAR | IS_LATER], tmp_path / "later.csv")
-    assert "line 1: there is no topic 4" in command("update", out, later, fails=True)
+    assert "line 1: there is no topic 4" in amscluster("update", out, later, fails=True)
 
 
-def test_a_topic_from_keywords_keeps_its_id_beside_later_ones(tmp_path, command):
+def test_a_topic_from_keywords_keeps_its_id_beside_later_ones(tmp_path):
     out = tmp_path / "out"
-    command("cluster", save(NEWS[~IS_WAR], tmp_path / "a.csv"), "--out", out, "--n-clusters", 2)
-    command("edit", out, "--add", "健康=患者，医生,医院")
+    amscluster("cluster", save(NEWS[~IS_WAR], tmp_path / "a.csv"), "--out", out, "--n-clusters", 2)
+    amscluster("edit", out, "--add", "健康=患者，医生,医院")
     added = read(out)
     assert (added.category[added.cluster == 2] == "health").mean() > 0.85
     assert (added.cluster_name == "健康").sum() > 30
-    assert "New topic 3: " in command("update", out, save(NEWS[IS_WAR], tmp_path / "b.csv"))
+    assert "New topic 3: " in amscluster("update", out, save(NEWS[IS_WAR], tmp_path / "b.csv"))
     assert read(out).cluster[:160].tolist() == added.cluster.tolist()
     (out / "edits.yaml").unlink()
-    command("edit", out)
+    amscluster("edit", out)
     assert set(read(out).cluster) == {0, 1, 3}
 
 
-def test_after_a_refit_an_edit_follows_its_topic_or_says_that_it_cannot(out, tmp_path, command):
+def test_after_a_refit_an_edit_follows_its_topic_or_says_that_it_cannot(out, tmp_path):
     before = read(out)
     health = topic_of(before, "health")
     (out / "edits.yaml").write_text(f"  - Rename: {health}  # mine\n    to: 健康", "gb18030")
-    command("edit", out, "--move", f"0001={health}")
+    amscluster("edit", out, "--move", f"0001={health}")
     typed = (out / "edits.yaml").read_text("utf-8")
     assert "# mine" in typed
     assert len(yaml.safe_load(typed)) == 2
     # Health becomes the smallest topic, or the largest, so that its number changes.
     more = NEWS.category != "health" if health < 3 else NEWS.category == "health"
     other = save(NEWS[~IS_WAR & (~IS_LATER | more)][::-1], tmp_path / "other.csv")
-    printed = command("cluster", other, "--out", out, "--n-clusters", 4, "--seed", 1)
+    printed = amscluster("cluster", other, "--out", out, "--n-clusters", 4, "--seed", 1)
     after = read(out).set_index("id")
     assert f"line 1: {health} is now {topic_of(after, 'health')}" in printed
     assert after[after.cluster_name == "健康"].category.value_counts()["health"] >= 30
     assert after.cluster_name["0001"] == "健康"
 
-    printed = command("cluster", out, "--out", out, "--n-clusters", 1)
+    printed = amscluster("cluster", out, "--out", out, "--n-clusters", 1)
     assert "line 1: not applied" in printed
     assert "健康" not in set(read(out).cluster_name)
-    assert "line 1: not applied" in command("edit", out)
+    assert "line 1: not applied" in amscluster("edit", out)
     assert (out / "edits.yaml").read_text("utf-8") == typed
 
 
@@ -224,20 +229,20 @@ def test_after_a_refit_an_edit_follows_its_topic_or_says_that_it_cannot(out, tmp
         ("- rename: 1\n to: [", "line 4: "),
     ],
 )
-def test_a_mistake_names_its_line_and_changes_nothing(out, tmp_path, command, entry, message):
+def test_a_mistake_names_its_line_and_changes_nothing(out, tmp_path, entry, message):
     (out / "edits.yaml").write_text(f"- rename: 0\n  to: fine\n{entry}\n")
     before, later = files(out), save(NEWS[IS_LATER], tmp_path / "later.csv")
     for arguments in (["edit", out], ["update", out, later], ["cluster", later, "--out", out]):
-        assert message in command(*arguments, fails=True)
+        assert message in amscluster(*arguments, fails=True)
     assert files(out) == before
 
 
-def test_a_mistaken_option_or_a_second_writer_changes_nothing(out, command):
+def test_a_mistaken_option_or_a_second_writer_changes_nothing(out):
     before = files(out)
-    printed = command("edit", out, "--rename", "0=fine", "--merge", "0,7", fails=True)
+    printed = amscluster("edit", out, "--rename", "0=fine", "--merge", "0,7", fails=True)
     assert "--merge 0,7: there is no topic 7" in printed
     with FileLock(out / ".amscluster.lock"):
-        assert "Another run is writing" in command("edit", out, "--rename", "0=x", fails=True)
+        assert "Another run is writing" in amscluster("edit", out, "--rename", "0=x", fails=True)
     assert files(out) == before
 
 
@@ -257,7 +262,7 @@ def test_an_update_that_cannot_write_changes_nothing(out, tmp_path):
     assert files(out) == before
 
 
-def test_what_rises_is_measured_against_the_past_and_the_days_volume(tmp_path, command):
+def test_what_rises_is_measured_against_the_past_and_the_days_volume(tmp_path):
     rng = np.random.default_rng(0)
     usual = dict.fromkeys("abcd", 10)
     days = [usual] * 11 + [{"a": 30, "b": 30, "c": 30, "d": 90}]
@@ -271,7 +276,7 @@ def test_what_rises_is_measured_against_the_past_and_the_days_volume(tmp_path, c
         [*rows, (date(2099, 1, 1), *rows[0][1:])], columns=["date", "category", "text"]
     )
     out = tmp_path / "out"
-    printed = command("cluster", save(news, tmp_path / "a.csv"), "--out", out, "--n-clusters", 4)
+    printed = amscluster("cluster", save(news, tmp_path / "a.csv"), "--out", out, "--n-clusters", 4)
     trends, risen = pd.read_csv(out / "trends.csv"), topic_of(read(out), "d")
     assert trends.score.is_monotonic_decreasing
     topics = trends.query("level == 'topic'")
@@ -285,73 +290,73 @@ def test_what_rises_is_measured_against_the_past_and_the_days_volume(tmp_path, c
     )
 
     news["date"] = rng.permutation(news.date)
-    command("cluster", save(news, tmp_path / "a.csv"), "--out", out, "--n-clusters", 4)
+    amscluster("cluster", save(news, tmp_path / "a.csv"), "--out", out, "--n-clusters", 4)
     assert not pd.read_csv(out / "trends.csv").rising.any()
 
 
-def test_an_update_keeps_the_named_columns_that_it_has_also_after_a_refit(tmp_path, command):
+def test_an_update_keeps_the_named_columns_that_it_has_also_after_a_refit(tmp_path):
     out, odd = tmp_path / "out", NEWS.assign(甲=NEWS.body, body="同上")
     named = "--text-column", "甲", "--label-column", "category"
-    command("cluster", save(odd[::4], tmp_path / "a.csv"), "--out", out, *named)
-    command("cluster", out, "--out", out, "--n-clusters", 2)
-    command("update", out, save(odd[1:2].drop(columns="category"), tmp_path / "b.csv"))
+    amscluster("cluster", save(odd[::4], tmp_path / "a.csv"), "--out", out, *named)
+    amscluster("cluster", out, "--out", out, "--n-clusters", 2)
+    amscluster("update", out, save(odd[1:2].drop(columns="category"), tmp_path / "b.csv"))
     assert pd.read_parquet(out / "documents", columns=["text"]).text.iloc[-1] == NEWS.body[1]
 
 
-def test_a_refit_of_a_folder_keeps_the_word_settings_that_are_not_given(tmp_path, command):
+def test_a_refit_of_a_folder_keeps_the_word_settings_that_are_not_given(tmp_path):
     out, words = tmp_path / "out", tmp_path / "words.txt"
     words.write_text("比赛\n", "utf-8")
-    command("cluster", save(NEWS[::8], tmp_path / "a.csv"), "--out", out, "--stop-words", words)
-    command("cluster", out, "--out", out, "--dictionary", words)
+    amscluster("cluster", save(NEWS[::8], tmp_path / "a.csv"), "--out", out, "--stop-words", words)
+    amscluster("cluster", out, "--out", out, "--dictionary", words)
     model = TextClusterer.load(out)
     assert (model.stop_words, model.dictionary) == (["比赛"], ["比赛"])
 
 
 @pytest.mark.parametrize("refits", [0, 1])
-def test_a_refit_saves_the_updates_that_it_lacks(out, tmp_path, command, refits):
-    command("update", out, save(NEWS[IS_WAR], tmp_path / "later.csv"))
+def test_a_refit_saves_the_updates_that_it_lacks(out, tmp_path, refits):
+    amscluster("update", out, save(NEWS[IS_WAR], tmp_path / "later.csv"))
     for _ in range(refits):
-        assert "left_out" not in command("cluster", out, "--out", out, "--n-clusters", 2)
+        assert "left_out" not in amscluster("cluster", out, "--out", out, "--n-clusters", 2)
     before = pd.read_parquet(out / "documents", columns=["id", "title", "text", "label"])
     numbers = save(pd.DataFrame({"a": range(9), "b": range(9)}), tmp_path / "numbers.csv")
-    assert "that updates added" in command("table", numbers, "--out", out, fails=True)
-    printed = command("cluster", tmp_path / "first.csv", "--out", out, "--n-clusters", 4)
+    assert "that updates added" in amscluster("table", numbers, "--out", out, fails=True)
+    printed = amscluster("cluster", tmp_path / "first.csv", "--out", out, "--n-clusters", 4)
     assert "40 of its documents are not in this one" in printed
-    command("update", out, out / "left_out_1.parquet")
+    amscluster("update", out, out / "left_out_1.parquet")
     assert pd.read_parquet(out / "documents", columns=[*before]).equals(before)
 
 
 @pytest.mark.parametrize("place", [".", "clusters"])
-def test_a_run_inside_its_input_folder_reads_that_folders_new_files(tmp_path, command, place):
+def test_a_run_inside_its_input_folder_reads_that_folders_new_files(tmp_path, place):
     for day in (1, 2):
         save(NEWS[day::8], tmp_path / f"{day}.csv")
-        command("cluster", tmp_path, "--out", tmp_path / place, "--n-clusters", 2)
+        amscluster("cluster", tmp_path, "--out", tmp_path / place, "--n-clusters", 2)
         assert len(read(tmp_path / place)) == 25 * day
 
 
-def test_a_split_called_clusters_does_not_stand_for_its_run(out, command):
-    command("split", out, 0, "--out", out / "clusters", "--n-clusters", 2)
-    command("edit", out, "--rename", "0=outer")
+def test_a_split_called_clusters_does_not_stand_for_its_run(out):
+    amscluster("split", out, 0, "--out", out / "clusters", "--n-clusters", 2)
+    amscluster("edit", out, "--rename", "0=outer")
     assert "outer" in set(read(out).cluster_name)
 
 
-def test_after_a_refit_a_bare_number_is_not_mixed_up_with_todays(out, command):
+def test_after_a_refit_a_bare_number_is_not_mixed_up_with_todays(out):
     (out / "edits.yaml").write_text("- rename: 0\n  to: old\n")
-    assert "line 1: not applied" in command("cluster", out, "--out", out, "--n-clusters", 1)
+    assert "line 1: not applied" in amscluster("cluster", out, "--out", out, "--n-clusters", 1)
     (out / "edits.yaml").write_text("- rename: 0\n  to: reworded\n")
-    assert "line 1: 0 meant another topic" in command("edit", out, fails=True)
+    assert "line 1: 0 meant another topic" in amscluster("edit", out, fails=True)
     (out / "edits.yaml").write_text("- rename: 0\n  to: old\n")
-    command("edit", out, "--rename", "0=old")
+    amscluster("edit", out, "--rename", "0=old")
     assert set(read(out).cluster_name) == {"old"}
 
 
-def test_copied_edits_wait_for_their_documents(out, tmp_path, command):
+def test_copied_edits_wait_for_their_documents(out, tmp_path):
     other = tmp_path / "other"
     other.mkdir()
     (other / "edits.yaml").write_text("- {move: '0000', to: 3}\n- {add: x, keywords: zyxxyz}\n")
-    printed = command("cluster", tmp_path / "first.csv", "--out", other, "--n-clusters", 4)
+    printed = amscluster("cluster", tmp_path / "first.csv", "--out", other, "--n-clusters", 4)
     assert printed.count("not applied") == 2
-    printed = command("update", other, save(NEWS[:1], tmp_path / "later.csv"))
+    printed = amscluster("update", other, save(NEWS[:1], tmp_path / "later.csv"))
     assert printed.count("not applied") == 1
     assert read(other).iloc[-1][["cluster", "confidence"]].tolist() == [3, 1]
 
@@ -381,21 +386,28 @@ def test_one_short_name_is_read_in_either_encoding(tmp_path, name, encoding):
     assert EditsFile.read(tmp_path).edits[0].text == name
 
 
-def test_an_estimator_is_independent_of_the_run_that_it_was_loaded_from(out, command):
+def test_a_wide_space_within_an_id_stays(tmp_path):
+    (tmp_path / "edits.yaml").write_text("- move: 甲\u3000乙.txt\u3000# 注\n  to: 3", "utf-8")
+    assert EditsFile.read(tmp_path).edits[0].text == "甲\u3000乙.txt"
+
+
+def test_an_estimator_is_independent_of_the_run_that_it_was_loaded_from(out):
     model, before = TextClusterer.load(out), read(out)
     for folder in (out, out / "model"):
         with pytest.raises(InputError, match="is a run's folder"):
             model.rename(0, "x").save(folder)
-    command("cluster", out, "--out", out, "--n-clusters", 2)
+    amscluster("cluster", out, "--out", out, "--n-clusters", 2)
     assert model.update(NEWS.body[IS_WAR]).labels_[:128].tolist() == before.cluster.tolist()
 
 
-def test_a_document_moved_to_an_emptied_topic_gets_its_subtopic(out, command):
+def test_a_document_moved_to_an_emptied_topic_gets_its_subtopic(out):
     before = read(out)
     health = topic_of(before, "health")
-    command("edit", out, "--add", "健康=患者,医生", "--move", f"0001={health}")
+    amscluster("edit", out, "--add", "健康=患者,医生", "--move", f"0001={health}")
     assert read(out).subtopic[0] in set(before[before.cluster == health].subtopic)
-    assert "adds this topic already" in command("edit", out, "--add", "健康=患者,医生", fails=True)
+    assert "adds this topic already" in amscluster(
+        "edit", out, "--add", "健康=患者,医生", fails=True
+    )
 
 
 def test_illegible_edits_are_not_applied(tmp_path):

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import samples
+from commands import amscluster
 
 from amscluster import TextClusterer
 from amscluster.errors import InputError
@@ -39,10 +40,10 @@ def news():
     return dict(zip(("title", "text", "date"), map(list, zip(*rows, strict=True)), strict=True))
 
 
-def test_a_run_lists_its_stories_whatever_the_sample_holds(news, tmp_path, command):
+def test_a_run_lists_its_stories_whatever_the_sample_holds(news, tmp_path):
     pq.write_table(pa.table(news), tmp_path / "news.parquet")
     out = tmp_path / "out"
-    printed = command("cluster", tmp_path / "news.parquet", "--out", out, "--sample-size", 60)
+    printed = amscluster("cluster", tmp_path / "news.parquet", "--out", out, "--sample-size", 60)
     assigned = pd.read_parquet(out / "assignments.parquet")
     first, second = assigned.story[[0, 4]]
     assert np.flatnonzero(assigned.story == first).tolist() == [0, 1, 2, 3]

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import samples
+from commands import amscluster
 from sklearn.metrics import adjusted_mutual_info_score as ami
 
 from amscluster import TextClusterer
@@ -63,8 +64,8 @@ def corpus(tmp_path_factory):
     return path
 
 
-def test_titles_placeholders_and_what_is_said(corpus, tmp_path, command):
-    printed = command("cluster", corpus, "--out", tmp_path, "--n-clusters", 5)
+def test_titles_placeholders_and_what_is_said(corpus, tmp_path):
+    printed = amscluster("cluster", corpus, "--out", tmp_path, "--n-clusters", 5)
     clusters = pq.read_table(tmp_path / "assignments.parquet")["cluster"].to_pylist()
     assert clusters[200:] == [-1] * 5
     usual = {
@@ -83,8 +84,8 @@ def test_titles_placeholders_and_what_is_said(corpus, tmp_path, command):
     assert "embeddings extra" not in printed
 
 
-def test_the_study_counts_cleaned_text(corpus, tmp_path, command):
-    command("step", "count", "--corpus", corpus, "--output", tmp_path / "counts")
+def test_the_study_counts_cleaned_text(corpus, tmp_path):
+    amscluster("step", "count", "--corpus", corpus, "--output", tmp_path / "counts")
     counts = read_counts(tmp_path / "counts")
     assert not {"span", "28px", "临江", "签到"} & set(counts.terms.to_pylist())
     assert counts.matrix[:200:10].sum(axis=1).min() > 0, "titles count"
@@ -134,11 +135,11 @@ def test_japanese_is_sorted_by_its_kana_words():
     assert ami(labels, TextClusterer(2).fit_predict(texts)) == 1
 
 
-def test_two_languages_get_their_own_topics_and_a_note(tmp_path, command):
+def test_two_languages_get_their_own_topics_and_a_note(tmp_path):
     texts = written(CHINESE[:2], "{}牵动了{}。")[0] + written(ENGLISH, "The {} moved the {}. ")[0]
     lines = (json.dumps({"text": text}) for text in texts)
     (tmp_path / "news.jsonl").write_text("\n".join(lines), "utf-8")
-    printed = command("cluster", tmp_path / "news.jsonl", "--out", tmp_path / "out")
+    printed = amscluster("cluster", tmp_path / "news.jsonl", "--out", tmp_path / "out")
     clusters = pq.read_table(tmp_path / "out/assignments.parquet")["cluster"].to_pylist()
     assert ami([n // 20 for n in range(80)], clusters) == 1
     assert "embeddings extra" in printed

@@ -11,6 +11,7 @@ from amscluster.cli.console import progress_bars, say, show_edited, show_update
 from amscluster.cli.publish import publish
 from amscluster.cli.reading import later_batches, read_options
 from amscluster.errors import InputError
+from amscluster.manifest import MANIFEST, our_files
 from amscluster.out_folder import output_folder
 from amscluster.topics import format1
 from amscluster.topics.edits.entries import Edit
@@ -65,6 +66,11 @@ def _opened(args: argparse.Namespace) -> Iterator[_Open]:
     folder = run_folder(args.run)
     if not format1.is_run(folder) and not (folder / RUN_FILE).exists():
         Run.open(folder)  # says that this is no run
+    if not our_files(folder):
+        raise InputError(
+            f"{folder} has no readable {MANIFEST}, the hidden list of its files. Copy that too, "
+            f"or fit the run again elsewhere: amscluster cluster {folder} --out NEW"
+        )
     with output_folder(folder, RUN_NAMES, keeping=STORED) as staging:
         if format1.is_run(folder):
             run, model = format1.upgraded(folder, args.run_input, FilePart(staging))

@@ -1,7 +1,6 @@
 """Run folders of format 1, which hold no texts but say where their input was."""
 
 import html
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from amscluster.atomic import read_json
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.read import read_batches
 from amscluster.errors import InputError
@@ -35,7 +35,7 @@ def upgraded(folder: Path, moved_to: Path | None, part: Part) -> tuple[Run, "Mod
     """The run with its texts, in `part`. Each document keeps its topic and confidence."""
     model = load_model(folder / "model")
     part.write("documents", documents(folder, moved_to))
-    shown = json.loads((folder / "overview.json").read_bytes())
+    shown = read_json(folder / "overview.json")
     run = Run([part], Origin(shown["kind"], shown["source"], shown["model_written"]))
     assigned = pa.concat_tables(model.assign(part.tables("documents", COLUMNS)))
     stored = read_table(folder / "assignments.parquet", ["cluster", "confidence"])
@@ -49,12 +49,12 @@ def upgraded(folder: Path, moved_to: Path | None, part: Part) -> tuple[Run, "Mod
 def documents(folder: Path, moved_to: Path | None) -> Iterator[pa.Table]:
     """The run's documents in the order of its assignments, read from its input once more."""
     try:
-        source = json.loads((folder / _SOURCE_FILE).read_bytes())
+        source = read_json(folder / _SOURCE_FILE)
         del source["format"]
         path, vectors = moved_to or folder / source["path"], source.pop("vectors")
         reading = ReadOptions(**{key: value for key, value in source.items() if key != "path"})
         ids = read_ids(folder / "assignments.parquet")
-        shown = json.loads((folder / "overview.json").read_bytes())["map"]["documents"]
+        shown = read_json(folder / "overview.json")["map"]["documents"]
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder} is not the output folder of a run on documents.") from error
     if not path.exists():

@@ -1,6 +1,5 @@
 """One batch of a run's documents and what was made of them, in files or in memory."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from amscluster.atomic import share_file, write_json
+from amscluster.atomic import read_json, share_file, write_json
 from amscluster.parquet_files import count_rows, read_table, read_tables, take_rows, write_tables
 from amscluster.topics.model.amendments import Amendments
 from amscluster.topics.stories.history import write_part
@@ -78,7 +77,7 @@ class FilePart(_Readable):
 
     @cached_property
     def found(self) -> Amendments:
-        return Amendments.from_json(json.loads(self.source("found").read_bytes()))
+        return Amendments.from_json(read_json(self.source("found")))
 
     def keep(self, found: Amendments) -> None:
         write_json(self.source("found"), found.to_json())

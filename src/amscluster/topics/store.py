@@ -3,7 +3,6 @@
 Every other file in its folder is worked out from these, its model and the user's edits.
 """
 
-import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -14,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.arrays import as_text
-from amscluster.atomic import write_json
+from amscluster.atomic import read_json, write_json
 from amscluster.errors import InputError
 from amscluster.out_folder import RESULT_NAMES, settle
 from amscluster.parquet_files import count_rows, take_across
@@ -54,9 +53,10 @@ class Run:
                 f"{folder} is not the output folder of a run on documents: it has no {RUN_FILE}."
             )
         try:
-            content = json.loads((folder / RUN_FILE).read_bytes())
+            content = read_json(folder / RUN_FILE)
             is_readable = content["format"] == FORMAT
             if is_readable:
+                FilePart(folder, content["parts"] - 1).source(FOUND).stat()  # the count may be wild
                 parts = [FilePart(folder, number) for number in range(content["parts"])]
                 run = cls([*parts], Origin(**content["origin"]))
                 if any(part.size != count_rows(part.source("assigned")) for part in parts):

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from amscluster.atomic import atomic
+from amscluster.atomic import atomic, read_json
 from amscluster.cluster.kmeans import distances
 from amscluster.corpus.log import log
 from amscluster.errors import InputError
@@ -97,7 +97,7 @@ class TableModel:
     def load(cls, folder: Path) -> Self:
         path = folder / MODEL_FILE
         try:
-            stored = json.loads(path.read_text("utf-8"))
+            stored = read_json(path)
             if stored["format"] not in (1, _FORMAT):
                 raise ValueError(f"its format is {stored['format']!r}, and we read up to {_FORMAT}")
             features, names = list(map(str, stored["features"])), list(map(str, stored["names"]))

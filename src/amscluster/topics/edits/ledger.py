@@ -1,11 +1,10 @@
 """What a run remembers of its edits, so that each goes on meaning what it first meant."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from amscluster.atomic import write_json
+from amscluster.atomic import read_json, write_json
 from amscluster.errors import InputError
 from amscluster.topics.edits.entries import Edit
 
@@ -25,7 +24,7 @@ class Ledger:
     @classmethod
     def read(cls, folder: Path) -> "Ledger":
         try:
-            content = json.loads((folder / _FILE).read_bytes())
+            content = read_json(folder / _FILE)
             if content.pop("format") != _FORMAT:
                 raise ValueError("another format")
             return cls(**content)

@@ -1,6 +1,5 @@
 """The model folder: JSON and plain arrays, so that loading one runs no code."""
 
-import json
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xxhash
 
-from amscluster.atomic import atomic, write_json
+from amscluster.atomic import atomic, read_json, write_json
+from amscluster.corpus.limits import check_packing
 from amscluster.errors import InputError
 from amscluster.topics.model.amendments import Amendments
 from amscluster.topics.model.summary import Summary, Topic
@@ -84,7 +84,7 @@ def load_identity(folder: Path) -> str | None:
 
 
 def _own_file(folder: Path, name: str) -> dict[str, Any]:
-    content = json.loads((folder / name).read_bytes())
+    content = read_json(folder / name)
     if content["identity"] != load_identity(folder):
         raise ValueError(f"its {name} is another model's")
     return dict(content)
@@ -130,6 +130,8 @@ def load_model(folder: Path) -> "Model":
     summary, topics = load_summary(folder), load_topics(folder)
     with _checking(folder):
         with np.load(folder / ARRAYS, allow_pickle=False) as file:
+            unpacked = sum(each.file_size for each in file.zip.infolist())
+            check_packing((folder / ARRAYS).stat().st_size, unpacked, folder / ARRAYS)
             arrays = dict(file)
         if str(arrays.get("identity")) != str(described.get("identity")):
             raise ValueError(f"its {ARRAYS} is another model's")
@@ -187,7 +189,7 @@ def _checking(folder: Path) -> Iterator[None]:
 
 def _description(folder: Path) -> dict[str, Any]:
     try:
-        description = json.loads((folder / DESCRIPTION).read_text("utf-8"))
+        description = read_json(folder / DESCRIPTION)
         if description["kind"] != _KIND:
             raise ValueError
     except (OSError, ValueError, KeyError, TypeError) as error:

@@ -1,7 +1,0 @@
-import pytest
-from commands import amscluster
-
-
-@pytest.fixture
-def command():
-    return amscluster
