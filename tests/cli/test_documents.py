@@ -70,7 +70,7 @@ def test_predict(run, tmp_path):
     table = assignments(tmp_path)
     assert table["cluster"][0] == assignments(run[0] / "out")["cluster"][40]
     assert table["fits"] == [True, False]
-    assert "1 fit no cluster well" in printed
+    assert "1 fit no topic well" in printed
 
 
 def test_split(run, tmp_path):

@@ -74,7 +74,7 @@ def test_titles_placeholders_and_what_is_said(corpus, tmp_path):
     }
     assert sum(clusters[n] == usual[LABELS[n]] for n in range(0, 200, 10)) >= 16
     assert "5 had no usable text" in printed
-    assert "Markup was set aside in 180." in printed
+    assert "Markup was set aside in 180 documents." in printed
     assert "Boilerplate was set aside in 180" in printed
     report = (tmp_path / "report.html").read_text("utf-8")
     assert FOOTERS[1][:-1] in printed

@@ -87,6 +87,12 @@ def test_the_k_curve_is_of_the_fit_whatever_was_added_since(read):
     assert read(overview).xpath("//text[@class='chosen']/text()") == ["K = 3"]
 
 
+def test_the_map_calls_a_topic_by_the_name_that_the_user_gave_it(read):
+    overview = samples.overview()
+    overview["clusters"][0]["name"], overview["clusters"][1]["name"] = "外交", "铁路 · 春运"
+    assert read(overview).xpath("//*[@class='word']/text()") == ["外交", "铁路", "主题 2"]
+
+
 def test_a_prediction_in_which_no_document_had_text(read):
     overview = samples.overview() | {"kind": "predict", "documents": 2, "uncertain": []}
     overview |= {"k_curve": None, "timeline": None, "confusion": None}

@@ -13,7 +13,7 @@ from amscluster.startup import spare_pandas
 from amscluster.text.options import SEGMENTERS
 from amscluster.topics.model.settings import MAX_SEED, SAMPLE_SIZE
 
-_INPUT = "a folder of .txt or .html, or CSV, TSV, XLSX, JSON Lines, Parquet, WARC or plain text"
+_INPUT = "Excel, CSV, JSON, Parquet, WARC or text, or a folder of those or of .html"
 _EDITS = {
     "rename": ("3=NAME", "name topic 3; s12 is a subtopic, here and below"),
     "merge": ("2,3", "merge into the first; 2,s12 puts the subtopic under topic 2"),
@@ -67,9 +67,9 @@ def build_parser() -> argparse.ArgumentParser:
     _add_words(_add_reading(predict), "; the model has its own, which this must match")
     table.add_cell_arguments(predict)
 
-    split = command("split", "documents.split", "split one cluster of a run into subtopics")
+    split = command("split", "documents.split", "cluster the documents of one topic afresh")
     _add_run(split, "--input")
-    split.add_argument("cluster", type=int, metavar="CLUSTER", help="the cluster's number")
+    split.add_argument("cluster", type=int, metavar="CLUSTER", help="the topic's number")
     _add_fit(split)
     _add_sampling(split)
 

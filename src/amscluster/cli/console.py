@@ -106,25 +106,26 @@ def _show_end(overview: Overview, out: Path) -> None:
 
 
 def _remarks(overview: Overview) -> Iterator[str]:
+    count = len(overview["clusters"])
     yield (
-        f"{overview['documents']:,} documents in {len(overview['clusters'])} clusters. "
+        f"{overview['documents']:,} documents in {count} topic{'s' * (count != 1)}. "
         f"AMS chose the {overview['view']} view and the {overview['metric']} metric."
     )
     if (curve := overview["k_curve"]) and overview["kind"] != "predict":
         others = ", ".join(map(str, curve["runners_up"])) or "none"
-        verdict = "K was chosen from the data" if curve["clear"] else "The data show no clear K"
-        yield f"{verdict}; runners-up: {others}. Set one with --n-clusters."
+        verdict = "was chosen from the data" if curve["clear"] else "is not clear from the data"
+        yield f"The number of topics {verdict}; next best: {others}. Set it with --n-clusters."
     if (stories := overview["stories"])["count"]:
         kind = "story" if stories["count"] == 1 else "stories, such as"
-        yield f"{stories['documents']:,} are in {stories['count']:,} {kind}:"
+        yield f"{stories['documents']:,} documents are in {stories['count']:,} {kind}:"
         yield from (f"  {name[:70]} ({size:,})" for name, size in stories["largest"])
     if overview["empty"]:
         yield f"{overview['empty']:,} had no usable text or no known word, and have cluster -1."
     aside = overview["set_aside"]
     if aside["markup"]:
-        yield f"Markup was set aside in {aside['markup']:,}."
+        yield f"Markup was set aside in {aside['markup']:,} documents."
     if aside["boilerplate"]:
-        yield f"Boilerplate was set aside in {aside['boilerplate']:,}, such as:"
+        yield f"Boilerplate was set aside in {aside['boilerplate']:,} documents, such as:"
         yield from (f"  {text[:40]}{'…' * (len(text) > 40)}" for text, _ in aside["notices"][:3])
     if scripts := overview["unjoined_scripts"]:
         yield (
@@ -134,6 +135,6 @@ def _remarks(overview: Overview) -> Iterator[str]:
     if overview["reprints"]:
         yield f"{overview['reprints']:,} repeat other documents, and did not count in the fit."
     if overview["unfit"]:
-        yield f"{overview['unfit']:,} fit no cluster well: their `fits` is false."
+        yield f"{overview['unfit']:,} fit no topic well: their `fits` is false."
     if confusion := overview["confusion"]:
         yield f"Against your labels: NMI {confusion['nmi']:.3f}, ARI {confusion['ari']:.3f}."

@@ -52,7 +52,7 @@ def document_map(sample: DocumentMap, clusters: list[Cluster], limit: int) -> Ch
         "documents": documents,
         "dots": [(each["row"], *spot) for each, spot in zip(documents, spots, strict=True)],
         "names": {cluster["cluster"]: clip(cluster["name"]) for cluster in clusters},
-        "words": {each["cluster"]: clip([*each["keywords"], each["name"]][0]) for each in clusters},
+        "words": {each["cluster"]: clip(each["name"].partition(" · ")[0]) for each in clusters},
     }
 
 

@@ -30,7 +30,7 @@ function mapView(stage) {
 
   const isChosen = (label) => +label.dataset.topic === view.topic;
 
-  // Each label takes the longest form that has room: its name, a keyword, or its number alone.
+  // Each label takes the longest form that has room: its name, the first part of that, or its number alone.
   view.placeLabels = () => {
     const frame = stage.getBoundingClientRect();
     const boxes = new Map(); // of the labels that show
