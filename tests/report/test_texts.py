@@ -30,14 +30,13 @@ def test_updates_and_edits_keep_earlier_shards_and_a_refit_leaves_none_behind(co
     assert not shards(copy).keys() & after.keys()
 
 
-@pytest.mark.parametrize("column", ["id", "title", "url", "body"])
-def test_a_change_to_any_field_renews_the_shards(morning, tmp_path, column):
-    out, changed = tmp_path / "out", NEWS[:5].copy()
-    amscluster("predict", morning, save(changed, tmp_path / "in.csv"), "--out", out)
-    before = shards(out)
-    changed.loc[4, column] += "x"
-    amscluster("predict", morning, save(changed, tmp_path / "in.csv"), "--out", out)
-    assert not before.keys() & shards(out).keys()
+def test_a_change_to_any_field_renews_the_shards(morning, tmp_path):
+    out, changed, before = tmp_path / "out", NEWS[:5].copy(), {}
+    for column in ("category", "id", "title", "url", "body"):  # the first only starts the run
+        changed.loc[4, column] += "x"
+        amscluster("predict", morning, save(changed, tmp_path / "in.csv"), "--out", out)
+        assert not before.keys() & shards(out).keys(), column
+        before = shards(out)
 
 
 def test_an_edit_restores_what_was_deleted(copy):

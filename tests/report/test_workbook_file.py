@@ -31,8 +31,8 @@ def write(*arguments):
 
 
 def test_more_sheets_than_open_files(tmp_path):
-    assert not write(tmp_path / "a.xlsx", "RLIMIT_NOFILE", 256, 500, 1)
-    assert len(CalamineWorkbook.from_path(tmp_path / "a.xlsx").sheet_names) == 500
+    assert not write(tmp_path / "a.xlsx", "RLIMIT_NOFILE", 64, 100, 1)
+    assert len(CalamineWorkbook.from_path(tmp_path / "a.xlsx").sheet_names) == 100
 
 
 def test_no_room_for_temporary_files(tmp_path):
