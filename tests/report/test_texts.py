@@ -2,7 +2,6 @@
 
 import shutil
 
-import pytest
 from commands import amscluster
 from report.news import NEWS, save
 

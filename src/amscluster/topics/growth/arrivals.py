@@ -70,8 +70,9 @@ def arrivals(run: Run, tables: Iterable[pa.Table], has_ids: bool, seed: int) -> 
 
 def _count_rows(ids: pa.ChunkedArray) -> bool:
     """As 1, 2, 3 or 1.txt, 2.txt do in each day's export, from which some may be deleted."""
-    numbers = pc.struct_field(pc.extract_regex(ids, r"^\D*(?P<n>\d{1,9})\D*$"), "n")
-    return not numbers.null_count and pc.min(numbers.cast(pa.int64())).as_py() <= len(ids)
+    numbers = pc.struct_field(pc.extract_regex(ids, r"^\D*(?P<n>\d{1,9})(?:\.0)?\D*$"), "n")
+    are_numbers = numbers.null_count < len(ids) / 2
+    return are_numbers and pc.min(numbers.cast(pa.int64())).as_py() <= len(ids)
 
 
 def _marks(keys: np.ndarray, table: pa.Table) -> Iterable[tuple]:
