@@ -9,9 +9,8 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe import numbers
 
-from amscluster.cluster.atomics import atomic_add, atomic_set
+from amscluster.cluster.intrinsics import atomic_add, atomic_set, trailing_zeros
 from amscluster.cluster.lanes import (
     Lanes,
     add_absolute_gap,
@@ -30,13 +29,11 @@ from amscluster.jit import kernel
 CHUNK = 2048  # the rows that a thread sweeps at a time
 SETTLED, MOVING, EMPTIED = range(3)
 
-trailing_zeros: Any = numbers.trailing_zeros
-
-# Nothing here allocates, and counting references would make threads contend for the shared rows.
-_entry = kernel(_nrt=False, no_cfunc_wrapper=True)
-_inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
-_inlined = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
-_summing = kernel(_nrt=False, no_cfunc_wrapper=True, fastmath={"reassoc", "contract"})
+# Each wrapper that is left out shortens the first compilation.
+_entry = kernel(no_cfunc_wrapper=True)
+_inner = kernel(no_cfunc_wrapper=True, no_cpython_wrapper=True)
+_inlined = kernel(no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+_summing = kernel(no_cfunc_wrapper=True, fastmath={"reassoc", "contract"})
 
 
 class Run(NamedTuple):

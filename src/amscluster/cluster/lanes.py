@@ -12,8 +12,9 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
+from amscluster.cluster.intrinsics import intrinsic
+
 LANE_BYTES = 256  # eight AVX2 registers: enough independent sums to keep the processor busy
-intrinsic: Any = extending.intrinsic  # its own type counts the context among a call's arguments
 
 
 class Lanes(types.Type):

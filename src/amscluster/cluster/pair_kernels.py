@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from amscluster.cluster.intrinsics import count_ones
 from amscluster.jit import kernel
 
 
@@ -27,16 +28,6 @@ def set_bits(runs: np.ndarray, starts: np.ndarray, bits: np.ndarray) -> None:
             bits[starts[run] + runs[run, document], document >> 6] |= bit
 
 
-@kernel(inline="always")
-def _count_ones(word: np.uint64) -> np.uint64:
-    """LLVM knows this idiom, and emits the processor's own instruction."""
-    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
-    pairs = np.uint64(0x3333333333333333)
-    word = (word & pairs) + ((word >> np.uint64(2)) & pairs)
-    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return (word * np.uint64(0x0101010101010101)) >> np.uint64(56)
-
-
 @kernel()
 def pairs_by_bits(
     words: np.ndarray, starts: np.ndarray, first: int, step: int, shared: np.ndarray
@@ -51,7 +42,7 @@ def pairs_by_bits(
                 own, counts = theirs[cluster], overlaps[cluster]
                 if own:
                     for other in range(len(counts)):
-                        counts[other] += _count_ones(own & theirs[other])
+                        counts[other] += count_ones(own & theirs[other])
         for other_run in range(run, len(shared)):
             total = np.int64(0)
             for cluster in range(len(overlaps)):
