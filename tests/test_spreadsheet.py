@@ -5,7 +5,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from amscluster.spreadsheet import CsvWriter, write_csv, write_parquet
+from amscluster.parquet_files import write_parquet
+from amscluster.spreadsheet import CsvWriter, write_csv
 
 
 def read(path):

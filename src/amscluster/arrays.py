@@ -1,4 +1,4 @@
-"""Arrow columns as text."""
+"""Arrow columns as text, and their names."""
 
 import json
 from collections.abc import Sequence
@@ -58,3 +58,11 @@ def distinct_names(names: Sequence[str]) -> list[str]:
             name = f"{stem}.{repeats[stem]}"
         result[name] = None
     return list(result)
+
+
+def beside(ours: pa.Table, theirs: pa.Table) -> pa.Table:
+    """Our columns and then the user's, which take a prefix where the names clash."""
+    taken = {name.casefold() for name in ours.column_names}
+    names = [f"input_{name}" if name.casefold() in taken else name for name in theirs.column_names]
+    names = distinct_names([*ours.column_names, *names])
+    return pa.Table.from_arrays([*ours.columns, *theirs.columns], names=names)

@@ -22,6 +22,12 @@ def write_table(path: Path, columns: dict[str, Any], **facts: Any) -> None:
     write_tables(path, [pa.table(columns)], pa.schema([], metadata))
 
 
+def write_parquet(table: pa.Table, path: Path) -> None:
+    """For users, with the statistics that their tools filter by."""
+    with atomic(path) as scratch:
+        pq.write_table(table, scratch, compression="zstd")
+
+
 def write_tables(path: Path, tables: Iterable[pa.Table], empty: pa.Schema | None = None) -> None:
     """`empty` has the file's metadata, and its columns if there are no tables."""
     empty = pa.schema([]) if empty is None else empty

@@ -1,4 +1,4 @@
-"""Tables written for people and programs: CSV that is safe in Excel, and Parquet."""
+"""CSV that is safe to open in Excel."""
 
 import codecs
 from contextlib import ExitStack
@@ -8,18 +8,12 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-import pyarrow.parquet as pq
 
-from amscluster.arrays import as_text, distinct_names
+from amscluster.arrays import as_text
 from amscluster.atomic import atomic
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _NUMBER = r"^-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-
-
-def write_parquet(table: pa.Table, path: Path | str) -> None:
-    with atomic(Path(path)) as scratch:
-        pq.write_table(table, scratch, compression="zstd")
 
 
 def write_csv(table: pa.Table, path: Path | str) -> None:
@@ -64,11 +58,3 @@ def _defused(cells: pa.Array) -> pa.Array:
         return cells
     risky = pc.and_not(risky, pc.match_substring_regex(cells, _NUMBER))
     return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
-
-
-def beside(ours: pa.Table, theirs: pa.Table) -> pa.Table:
-    """Our columns and then the user's, which take a prefix where the names clash."""
-    taken = {name.casefold() for name in ours.column_names}
-    names = [f"input_{name}" if name.casefold() in taken else name for name in theirs.column_names]
-    names = distinct_names([*ours.column_names, *names])
-    return pa.Table.from_arrays([*ours.columns, *theirs.columns], names=names)

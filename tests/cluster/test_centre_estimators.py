@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from amscluster import InputError, MetricKMeans, SwarmKMeans
+from amscluster import InputError, Isomap, MetricKMeans, SwarmKMeans, TermSelector
 from amscluster.cluster.estimator_base import seed_from
 from amscluster.cluster.metrics import METRICS
 from amscluster.cluster.swarm import PAPER_SETTINGS
@@ -53,8 +53,14 @@ def test_the_papers_form_is_a_setting():
 
 
 def test_mistakes_are_named():
-    with pytest.raises(InputError, match="n_init must be a whole number"):
-        MetricKMeans(n_init=0).fit(WINE)
+    for kind, name, value in [
+        (MetricKMeans, "n_init", 0),
+        (SwarmKMeans, "random_state", -1),
+        (Isomap, "n_neighbors", 2.5),
+        (TermSelector, "n_terms", "all"),
+    ]:
+        with pytest.raises(InputError, match=f"{name} must be a whole number"):
+            kind(**{name: value}).fit(WINE)
     with pytest.raises(InputError, match="reduce it first"):
         MetricKMeans().fit(sparse.eye_array(100_000))
 

@@ -2,6 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
@@ -126,7 +127,9 @@ def test_a_large_input_is_sampled():
         (np.outer(np.arange(1, 10), [1, 3]), {"metric": "cosine"}, "1 of the 9 rows"),
         (np.eye(9), {"rule": "gap"}, "Unknown rule 'gap'"),
         (np.eye(9), {"metric": "hamming"}, "Unknown metric"),
-        (np.eye(9), {"k_min": 5, "k_max": 4}, "k_max=4"),
+        (np.eye(9), {"k_min": 5, "k_max": 4}, "k_max must be .* 5 or more, not 4"),
+        (np.eye(9), {"k_min": 2.5}, "k_min must be a whole number"),
+        (sparse.eye_array(1_000_000), {}, "reduce it first"),
     ],
 )
 def test_mistakes_are_named(points, options, message):

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.datasets import load_iris, make_blobs
 
-from amscluster.cluster.baselines import OPTIMISERS
+from amscluster.cluster.baselines import COMPARED
 from amscluster.cluster.kmeans import assign, kmeans_runs
 from amscluster.cluster.kmeans_space import Space
 from amscluster.cluster.metrics import METRICS
@@ -124,21 +124,21 @@ def test_relocation_moves_a_wasted_centre_to_a_shared_cluster():
 
 
 def test_a_bad_setting_is_named():
-    with pytest.raises(InputError, match="particles must be 1 or more"):
+    with pytest.raises(InputError, match="particles must be a whole number of 1 or more"):
         SwarmSettings(particles=0)
 
 
-@pytest.mark.parametrize("name", OPTIMISERS)
+@pytest.mark.parametrize("name", COMPARED)
 def test_every_optimiser_gives_a_repeatable_result_with_its_history(name):
-    found = OPTIMISERS[name](IRIS, 4, 1)
+    found = COMPARED[name](IRIS, 4, 1)
     assert_consistent(found, IRIS, "euclidean")
-    assert found.history == OPTIMISERS[name](IRIS, 4, 1).history
+    assert found.history == COMPARED[name](IRIS, 4, 1).history
 
 
 def test_oiccabicc_starts_better_than_random_rows():
     points, _ = grid(3)
     random, oiccabicc = (
-        np.mean([OPTIMISERS[name](points, 9, seed).cost for seed in range(10)])
+        np.mean([COMPARED[name](points, 9, seed).cost for seed in range(10)])
         for name in ("random", "oiccabicc")
     )
     assert oiccabicc < 0.8 * random

@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import minmax_scale
 
 from amscluster import InputError
-from amscluster.cluster.baselines import OPTIMISERS
+from amscluster.cluster.baselines import COMPARED
 from amscluster.cluster.k_names import RULES
 from amscluster.report.html import Study, write_report
 from amscluster.study.tables.builtin import load_builtin
@@ -61,7 +61,7 @@ def test_each_rules_k_stands_beside_the_papers_and_the_true_one(folder):
 def test_optimisers_run_at_the_papers_and_the_true_k(folder):
     rows = {(r["k_from"], r["k"], r["optimiser"]): r for r in records(folder / "optimisers.csv")}
     cases = [("paper", "4"), ("true", "3"), ("chosen", "4")]
-    assert set(rows) == {(*case, name) for case in cases for name in OPTIMISERS}
+    assert set(rows) == {(*case, name) for case in cases for name in COMPARED}
     oracle = KMeans(3, n_init=30, random_state=0).fit(minmax_scale(datasets.load_wine().data))
     best = rows["true", "3", "pso-aco"]
     assert float(best["cost_best"]) == pytest.approx(oracle.inertia_, rel=1e-3)
@@ -74,7 +74,7 @@ def test_the_page_defines_each_optimiser_and_marks_the_cheapest(folder):
     overview = samples.overview()
     write_report(overview, samples.catalogue(overview), folder / "report.html", study)
     section = html.parse(folder / "report.html").getroot().get_element_by_id("tables")
-    assert section.xpath(".//dt/text()") == list(OPTIMISERS)
+    assert section.xpath(".//dt/text()") == list(COMPARED)
     trials = records(folder / "optimisers.csv")
     for row, trial in zip(section.xpath("(.//table)[2]/tbody/tr"), trials, strict=True):
         case = [each for each in trials if each["k_from"] == trial["k_from"]]

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from amscluster.cluster.k_names import DEFAULT, RULES
+from amscluster.cluster.k_names import DEFAULT_RULE, RULES
 from amscluster.corpus.numbers.options import MISSING, TableOptions
 from amscluster.errors import InputError, printable
 from amscluster.study.tables.options import SCALES, FitOptions
@@ -41,7 +41,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="auto standardises the columns if their spreads differ more than tenfold",
     )
     parser.add_argument(
-        "--rule", choices=RULES, default=DEFAULT, help=f"how K is chosen (default: {DEFAULT})"
+        "--rule",
+        choices=RULES,
+        default=DEFAULT_RULE,
+        help=f"how K is chosen (default: {DEFAULT_RULE})",
     )
     parser.add_argument(
         "--k-max", type=int, metavar="N", help="the largest K to try (default: sqrt(rows), to 60)"

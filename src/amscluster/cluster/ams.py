@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from amscluster.cluster.ensemble import OPTIMISERS, deal
-from amscluster.cluster.kmeans import Solution, kmeans_runs
-from amscluster.cluster.metrics import METRICS
-from amscluster.errors import InputError
+from amscluster.cluster.checks import check_choice
+from amscluster.cluster.ensemble import METRICS, OPTIMISERS, deal
+from amscluster.cluster.kmeans import kmeans_runs
+from amscluster.cluster.kmeans_space import Solution
 from amscluster.parallel import map_threads
 
 
@@ -20,10 +20,8 @@ def metric_runs(
     optimiser: str,
 ) -> list[Solution]:
     """One metric's runs, each seeded from (seed, metric, its number) and nothing else."""
-    if metric not in METRICS:
-        raise InputError(f"Unknown metric {metric!r}; use one of {', '.join(METRICS)}.")
-    if optimiser not in OPTIMISERS:
-        raise InputError(f"Unknown optimiser {optimiser!r}; use one of {', '.join(OPTIMISERS)}.")
+    check_choice("metric", metric, METRICS)
+    check_choice("optimiser", optimiser, OPTIMISERS)
     seeds = [(seed, METRICS.index(metric), number) for number in numbers]
     if optimiser != "swarm":
         return kmeans_runs(points, n_clusters, metric, seeds, init=optimiser)

@@ -7,18 +7,22 @@ import numpy as np
 
 from amscluster.cluster.agreement import ams_scores
 from amscluster.cluster.ams import ensemble_runs
+from amscluster.cluster.checks import check_counts
+from amscluster.cluster.ensemble import METRICS
 from amscluster.cluster.estimator_base import CentreClusterer, seed_from
-from amscluster.cluster.metrics import METRICS
 from amscluster.errors import InputError
 
 
 class AMS(CentreClusterer):
     """Run k-means under several metrics, and keep the run that agrees best with all of them.
 
-    `optimiser` is "random" (the paper's starts), "k-means++" or "swarm" (PSO-ACO).
+    `n_runs` runs of `n_clusters` clusters are dealt in turn to the `metrics`: any of "euclidean",
+    "cityblock", "cosine" and "correlation". `optimiser` is "random" (the paper's starts),
+    "k-means++" or "swarm" (PSO-ACO). `random_state` seeds them all.
 
-    Fitted: `labels_`, `metric_`, `cluster_centers_` and `inertia_` of the chosen run, which is
-    number `best_index_`; `partitions_` (runs by rows), `scores_` and `run_metrics_` of all runs.
+    Fitted: `labels_`, `metric_`, `cluster_centers_`, `inertia_` and `n_iter_` of the chosen run,
+    which is number `best_index_`; `partitions_` (runs by rows), `scores_` and `run_metrics_` of all
+    runs; and `n_features_in_`.
     """
 
     def __init__(
@@ -37,7 +41,7 @@ class AMS(CentreClusterer):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._check_counts("n_clusters", "n_runs")
+        check_counts(n_clusters=self.n_clusters, n_runs=self.n_runs)
         metrics = [self.metrics] if isinstance(self.metrics, str) else list(self.metrics)
         if not metrics or len(set(metrics)) < len(metrics):
             raise InputError(f"metrics must name one or more metrics, each once: {metrics}.")

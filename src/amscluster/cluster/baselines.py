@@ -46,7 +46,7 @@ def _swarm(points: np.ndarray, n_clusters: int, seed: int, settings: SwarmSettin
     return swarm_kmeans(points, n_clusters, "euclidean", seed, settings)
 
 
-OPTIMISERS: dict[str, Callable[[np.ndarray, int, int], Solution]] = {
+COMPARED: dict[str, Callable[[np.ndarray, int, int], Solution]] = {
     "random": partial(_single_run, init="random"),
     "k-means++": partial(_single_run, init="k-means++"),
     "oiccabicc": oiccabicc,

@@ -14,15 +14,15 @@ from sklearn.base import (
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from amscluster.cluster.kmeans import Solution, assign, distances
-from amscluster.errors import InputError
-
-MAX_DENSE_CELLS = 100_000_000
+from amscluster.cluster.checks import check_counts, densified
+from amscluster.cluster.kmeans import assign, distances
+from amscluster.cluster.kmeans_space import Solution
 
 
 def seed_from(random_state: Any) -> int:
     """The seed for scikit-learn's random_state: an integer is itself, the rest give a draw."""
     if isinstance(random_state, Integral):
+        check_counts(0, random_state=random_state)
         return int(random_state)
     if isinstance(random_state, np.random.Generator):
         return int(random_state.integers(2**31))
@@ -34,7 +34,7 @@ class CentreClusterer(
 ):
     """An estimator whose result is a set of centres under one metric.
 
-    A subclass's fit checks its counts, reads X with `_points` and hands its result to `_keep`.
+    A subclass's fit reads X with `_points` and hands its result to `_keep`.
     """
 
     def predict(self, X: Any) -> np.ndarray:
@@ -57,12 +57,6 @@ class CentreClusterer(
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def _check_counts(self, *names: str) -> None:
-        for name in names:
-            value = getattr(self, name)
-            if not isinstance(value, Integral) or int(value) < 1:
-                raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
-
     def _points(self, X: Any, reset: bool = True) -> np.ndarray:
         # scikit-learn's checks take half as long as a run on a small input.
         if reset and _is_clean(X) and not hasattr(self, "feature_names_in_"):
@@ -71,7 +65,7 @@ class CentreClusterer(
         X = validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32], order="C"
         )
-        return _dense(X) if sparse.issparse(X) else X
+        return densified(X) if sparse.issparse(X) else X
 
     def _new_points(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
@@ -89,12 +83,3 @@ class CentreClusterer(
 def _is_clean(X: Any) -> bool:
     plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype in (np.float32, np.float64)
     return plain and X.size > 0 and bool(np.isfinite(np.einsum("ij->", X)))
-
-
-def _dense(matrix: Any) -> np.ndarray:
-    if matrix.shape[0] * matrix.shape[1] > MAX_DENSE_CELLS:
-        raise InputError(
-            f"A sparse matrix of {matrix.shape[0]:,} x {matrix.shape[1]:,} is too large to cluster "
-            f"directly (the limit is {MAX_DENSE_CELLS:,} cells): reduce it first, with Isomap."
-        )
-    return matrix.toarray()

@@ -9,14 +9,25 @@ def renumbered(labels: np.ndarray) -> np.ndarray:
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
 
 
-def members(labels: np.ndarray) -> sparse.csr_array:
-    """Groups by rows, with a one for each membership."""
-    entries = np.ones(len(labels), np.float32), labels, np.arange(len(labels) + 1, dtype=np.int32)
-    return sparse.csc_array(entries, (labels.max() + 1, len(labels))).tocsr()
+def members(labels: np.ndarray, count: int | None = None) -> sparse.csr_array:
+    """Groups by rows, with a one for each membership. By default the last label ends the groups."""
+    # With 64-bit indices, each product would first widen a copy of the other matrix's.
+    starts = np.arange(len(labels) + 1, dtype=np.int32)
+    entries = np.ones(len(labels), np.float32), labels.astype(np.int32), starts
+    count = labels.max() + 1 if count is None else count
+    return sparse.csc_array(entries, (count, len(labels))).tocsr()
 
 
 def means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    return members(labels) @ points / np.bincount(labels).astype(np.float32)[:, None]
+    return means_and_sizes(points, labels, labels.max() + 1)[0]
+
+
+def means_and_sizes(
+    points: np.ndarray, labels: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of an empty group is zero."""
+    sizes = np.bincount(labels, minlength=count)
+    return members(labels, count) @ points / np.maximum(sizes, 1).astype(np.float32)[:, None], sizes
 
 
 def without_strays(points: np.ndarray, labels: np.ndarray, smallest: int, most: int) -> np.ndarray:

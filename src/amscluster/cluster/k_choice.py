@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from amscluster.cluster import k_rules
-from amscluster.cluster.k_names import DEFAULT, RULES
+from amscluster.cluster.checks import check_choice, check_counts, densified
+from amscluster.cluster.k_names import DEFAULT_RULE, RULES
 from amscluster.cluster.k_noise import beats_noise
 from amscluster.cluster.k_sweep import sweep
 from amscluster.cluster.metrics import ANGULAR, prepare
@@ -26,15 +27,19 @@ _FEW = 4  # a K up to this needs no evidence
 
 @dataclass(frozen=True)
 class KChoice:
-    """The best candidate by one rule, with every rule's curve over the candidates."""
+    """The best of the `candidates` by one `rule`, which is `k`, and its `runners_up`.
+
+    `clear` is False if the data show no clear K. `curves` has each rule's values for the
+    candidates, and "cost" and "bend". `simplified` says that the elbow's was divided by K.
+    """
 
     k: int
-    clear: bool  # False: k is still the best candidate, but the data show no clear K
+    clear: bool
     runners_up: list[int]
     candidates: np.ndarray
-    curves: dict[str, np.ndarray]  # each of RULES, and "cost" and "bend"
+    curves: dict[str, np.ndarray]
     rule: str
-    simplified: bool = False  # the elbow peaked at a large, unclear K, so it was divided by K
+    simplified: bool = False
 
     @property
     def scores(self) -> np.ndarray:
@@ -51,22 +56,25 @@ def choose_k(
     random_state: Any = 0,
     *,
     metric: str = "euclidean",
-    rule: str = DEFAULT,
+    rule: str = DEFAULT_RULE,
     k_min: int = 2,
     k_max: int | None = None,
 ) -> KChoice:
-    """Search k_min to k_max, by default min(√n, 60), for the number of clusters in X's rows.
+    """Search `k_min` to `k_max`, by default min(√n, 60), for the number of clusters in `X`'s rows.
 
-    Rules: "elbow" (the bend of the cost curve, weighted by Calinski-Harabasz), "silhouette",
-    "calinski_harabasz", and Zhou and Zhao's "change_rate", which never answers k_min and takes
+    `metric` is "euclidean", "cityblock", "cosine" or "correlation", and columns are not scaled.
+    `random_state` seeds the k-means runs and, above 10,000 rows, the sample.
+
+    `rule` is "elbow" (the bend of the cost curve, weighted by Calinski-Harabasz), "silhouette",
+    "calinski_harabasz", or Zhou and Zhao's "change_rate", which never answers k_min and takes
     its silhouettes from 30 runs at each K (under another rule, its curve is from one partition).
-    Columns are used as they are, unscaled. Where the elbow peaks at a large K that is not clear,
-    its curve is divided by K, to prefer few clusters. K never exceeds the distinct rows.
+    Where the elbow peaks at a large K that is not clear, its curve is divided by K, to prefer few
+    clusters. K never exceeds the distinct rows.
     """
-    if rule not in RULES:
-        raise InputError(f"Unknown rule {rule!r}: choose one of {', '.join(RULES)}.")
-    if k_min < 2 or (k_max is not None and k_max < k_min):
-        raise InputError(f"Need 2 <= k_min <= k_max, but k_min={k_min} and k_max={k_max}.")
+    check_choice("rule", rule, RULES)
+    check_counts(2, k_min=k_min)
+    if k_max is not None:
+        check_counts(k_min, k_max=k_max)
     points = _checked(X)
     rng = np.random.default_rng(random_state)
     seed = int(rng.integers(2**31))
@@ -122,7 +130,7 @@ def _is_a_bend(curves: dict[str, np.ndarray], place: int) -> bool:
 
 
 def _checked(X: Any) -> np.ndarray:
-    points = X.toarray() if sparse.issparse(X) else np.asarray(X)
+    points = densified(X) if sparse.issparse(X) else np.asarray(X)
     if points.ndim != 2 or not points.size:
         raise InputError(f"X must be rows by columns, but its shape is {points.shape}.")
     if points.dtype != np.float32:

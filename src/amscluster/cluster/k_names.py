@@ -1,4 +1,4 @@
 """The rules for choosing K, by name; a command's --help imports no more than this."""
 
 RULES = ("elbow", "silhouette", "calinski_harabasz", "change_rate")
-DEFAULT = "elbow"
+DEFAULT_RULE = "elbow"

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from amscluster.cluster.k_sweep import cluster_means
-from amscluster.cluster.kmeans import Solution, kmeans_runs
+from amscluster.cluster.groups import means_and_sizes
+from amscluster.cluster.kmeans import kmeans_runs
+from amscluster.cluster.kmeans_space import Solution
 from amscluster.cluster.silhouette import mean_silhouettes
 
 LOOK_AHEAD = 2  # the Ks beyond its own that a bend needs
@@ -18,7 +19,7 @@ def calinski_harabasz(rows: np.ndarray, solutions: list[Solution]) -> np.ndarray
     ks = np.array([len(solution.centres) for solution in solutions])
     between = np.empty(len(ks))
     for index, solution in enumerate(solutions):
-        means, sizes = cluster_means(rows, solution.labels, ks[index])
+        means, sizes = means_and_sizes(rows, solution.labels, ks[index])
         between[index] = sizes @ (means**2).sum(axis=1)
     return between / (ks - 1) * (len(rows) - ks) / np.maximum(total - between, _TINY * total)
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from amscluster.cluster.kmeans import Solution, distances, kmeans_runs
-from amscluster.cluster.silhouette import membership
+from amscluster.cluster.groups import means_and_sizes
+from amscluster.cluster.kmeans import distances, kmeans_runs
+from amscluster.cluster.kmeans_space import Solution
 
 _OVERSHOOT = 3  # merging down from above the last K mends early splits that went wrong
 _MAX_ITER = 30
@@ -29,14 +30,6 @@ def sweep(rows: np.ndarray, k_max: int, metric: str, seed: int) -> list[Solution
     return best[:k_max]
 
 
-def cluster_means(rows: np.ndarray, labels: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each cluster's mean (zero if it is empty) and size."""
-    sizes = np.bincount(labels, minlength=k)
-    sums = np.zeros((k, rows.shape[1]))
-    sums[: labels.max() + 1] = membership(labels[:, None]) @ rows
-    return sums / np.maximum(sizes, 1)[:, None], sizes
-
-
 def _split(rows: np.ndarray, solution: Solution, rng: np.random.Generator) -> np.ndarray:
     """One more centre: run two-means inside all clusters at once, and keep the best halves."""
     labels, k = solution.labels, len(solution.centres)
@@ -45,7 +38,7 @@ def _split(rows: np.ndarray, solution: Solution, rng: np.random.Generator) -> np
     for _ in range(_SPLIT_STEPS):
         along = np.einsum("ij,ij->i", rows, axes.take(labels, axis=0))
         beyond = along > np.einsum("ij,ij->i", middles, axes)[labels]
-        halves, sizes = cluster_means(rows, 2 * labels + beyond, 2 * k)
+        halves, sizes = means_and_sizes(rows, 2 * labels + beyond, 2 * k)
         middles, axes = (halves[1::2] + halves[::2]) / 2, halves[1::2] - halves[::2]
     gains = _harmonic(sizes[::2], sizes[1::2]) * np.einsum("ij,ij->i", axes, axes)
     chosen = gains.argmax()

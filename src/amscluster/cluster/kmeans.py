@@ -13,8 +13,6 @@ from amscluster.cluster.metrics import ANGULAR, prepare
 from amscluster.errors import InputError
 from amscluster.parallel import map_threads, thread_count
 
-__all__ = ["Problem", "Seed", "Solution", "assign", "distances", "kmeans_runs"]
-
 Seed = int | tuple[int, ...]
 
 

@@ -4,18 +4,21 @@ from typing import Any, Self
 
 import numpy as np
 
+from amscluster.cluster.checks import check_counts
 from amscluster.cluster.estimator_base import CentreClusterer, seed_from
 from amscluster.cluster.kmeans import kmeans_runs
 from amscluster.cluster.kmeans_space import MAX_ITER
 
 
 class MetricKMeans(CentreClusterer):
-    """k-means under the euclidean, cityblock, cosine or correlation metric.
+    """k-means with `n_clusters` centres under a `metric`, each with the centre that suits it.
 
-    `init` is "k-means++", "random" (rows) or an array of centres. The cheapest of `n_init` runs is
-    kept; an array gives one run. A run ends when no row moves, or after `max_iter` iterations.
+    The metric is "euclidean", "cityblock", "cosine" or "correlation". `init` is "k-means++",
+    "random" (rows) or an array of centres. The cheapest of `n_init` runs, seeded by `random_state`,
+    is kept; an array gives one run. A run ends when no row moves, or after `max_iter` iterations.
 
-    Fitted: `labels_`, `cluster_centers_`, `inertia_` (the cost under the metric) and `n_iter_`.
+    Fitted: `labels_`, `cluster_centers_`, `inertia_` (the cost under the metric), `n_iter_`,
+    `metric_` and `n_features_in_`.
     """
 
     def __init__(
@@ -35,7 +38,7 @@ class MetricKMeans(CentreClusterer):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._check_counts("n_clusters", "n_init", "max_iter")
+        check_counts(n_clusters=self.n_clusters, n_init=self.n_init, max_iter=self.max_iter)
         points = self._points(X)
         named = isinstance(self.init, str)
         seed = seed_from(self.random_state)

@@ -6,7 +6,7 @@ however few the columns. Hamerly's bounds skip the rows whose centre cannot have
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 

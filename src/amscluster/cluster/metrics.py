@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from amscluster.cluster.checks import check_choice
 from amscluster.cluster.ensemble import METRICS
-from amscluster.errors import InputError
 
 ANGULAR = ("cosine", "correlation")
 
@@ -14,8 +14,7 @@ def prepare(points: np.ndarray, metric: str) -> np.ndarray:
     A row with no direction (zero, or constant under correlation) becomes zero. The result is
     C-ordered, float32 if the input is and float64 otherwise, and may be the input itself.
     """
-    if metric not in METRICS:
-        raise InputError(f"Unknown metric {metric!r}: choose one of {', '.join(METRICS)}.")
+    check_choice("metric", metric, METRICS)
     points = np.asarray(points)
     precision = np.float32 if points.dtype == np.float32 else np.float64
     rows: np.ndarray = np.ascontiguousarray(points, precision)

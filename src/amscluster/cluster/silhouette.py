@@ -1,12 +1,11 @@
 """Silhouettes of many partitions of the same points, from one pass over the distances."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from amscluster.cluster.metrics import prepare
+from amscluster.cluster.metrics import ANGULAR, prepare
 from amscluster.parallel import map_threads
 
 # A mean is taken over at most SCORED_ROWS rows, each measured against at most REFERENCE_ROWS.
@@ -28,7 +27,7 @@ def silhouette_values(
     prepared = prepare(np.asarray(points, dtype=np.float64), metric).astype(np.float64, copy=False)
     clusters, firsts, sizes = _number_clusters(np.atleast_2d(partitions), len(prepared))
     rows = np.arange(len(prepared)) if rows is None else rows
-    if metric in ("cosine", "correlation"):
+    if metric in ANGULAR:
         sums, width = _angular_sums(prepared, clusters, sizes), len(sizes)
     else:
         sums, width = _pairwise_sums(prepared, clusters, metric), max(len(sizes), len(prepared))
@@ -79,14 +78,6 @@ def _number_clusters(partitions: np.ndarray, n_rows: int) -> tuple[np.ndarray, .
     return np.ascontiguousarray(clusters.T), np.array(firsts[:-1]), np.concatenate(sizes)
 
 
-def membership(clusters: np.ndarray) -> Any:
-    """A sparse array of clusters x points, with a one for each membership."""
-    from scipy import sparse  # which the angular metrics' callers are spared
-
-    starts = np.arange(0, clusters.size + 1, clusters.shape[1])
-    return sparse.csc_array((np.ones(clusters.size), clusters.ravel(), starts))
-
-
 def _angular_sums(units: np.ndarray, clusters: np.ndarray, sizes: np.ndarray) -> _DistanceSums:
     """The sum of 1 - u·v over a cluster is its size less u·Σv, so no pair is ever measured."""
     members = clusters.T.ravel().astype(np.intp)
@@ -103,7 +94,10 @@ def _angular_sums(units: np.ndarray, clusters: np.ndarray, sizes: np.ndarray) ->
 
 
 def _pairwise_sums(points: np.ndarray, clusters: np.ndarray, metric: str) -> _DistanceSums:
-    members = membership(clusters)
+    from scipy import sparse  # which the angular metrics' callers are spared
+
+    starts = np.arange(0, clusters.size + 1, clusters.shape[1])
+    members = sparse.csc_array((np.ones(clusters.size), clusters.ravel(), starts))
     if metric == "cityblock":
         from scipy.spatial.distance import cdist
 

@@ -10,6 +10,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from amscluster.cluster.checks import check_counts
 from amscluster.cluster.kmeans import Problem, Seed
 from amscluster.cluster.kmeans_space import Solution, Space
 from amscluster.cluster.swarm_steps import TINY, ant_labels, first_pheromone, match, relocate
@@ -23,32 +24,44 @@ MIN_WORK_FOR_THREADS = 500_000
 
 @dataclass(frozen=True)
 class SwarmSettings:
-    """The swarm's size, its steps, and their constants."""
+    """The swarm's size, its steps, and their constants.
+
+    Its `particles` each start by `init`, "k-means++" or "random". It stops after `generations`, or
+    after `patience` in a row that each gain less than `tolerance`, as a share of the cost. Of a
+    larger input it searches `sample_rows` rows, or 10 K if that is more.
+
+    `pso` moves the centres. `inertia` is omega in the first generation and the last, and
+    `max_speed` is Vmax, as a share of each column's range.
+
+    `aco` has ants choose each row's cluster. `alpha` weighs pheromone and `beta` nearness, and
+    `persistence` is rho, the share of pheromone that outlasts a generation.
+
+    Not in the paper: `descend` runs k-means in every generation, not only after the last, and each
+    particle then attempts `relocations` of its centres.
+    """
 
     particles: int = 4
-    generations: int = 20  # at most
-    patience: int = 4  # stop after this many generations that each gain less than tolerance
-    tolerance: float = 1e-4  # as a share of the cost
-    init: str = "k-means++"  # each particle's start
-    sample_rows: int = 10_000  # of a larger input it searches this many, or 10 K if that is more
+    generations: int = 20
+    patience: int = 4
+    tolerance: float = 1e-4
+    init: str = "k-means++"
+    sample_rows: int = 10_000
 
     pso: bool = True
-    inertia: tuple[float, float] = (0.9, 0.4)  # omega, in the first generation and the last
-    max_speed: float = 0.05  # Vmax, as a share of each column's range
+    inertia: tuple[float, float] = (0.9, 0.4)
+    max_speed: float = 0.05
 
     aco: bool = True
-    alpha: float = 1.0  # the weight of pheromone
-    beta: float = 16.0  # the weight of nearness
-    persistence: float = 0.9  # rho: the share of pheromone that outlasts a generation
+    alpha: float = 1.0
+    beta: float = 16.0
+    persistence: float = 0.9
 
-    # Not in the paper:
-    descend: bool = True  # k-means in every generation, not only after the last
-    relocations: int = 4  # attempts by each particle in each generation
+    descend: bool = True
+    relocations: int = 4
 
     def __post_init__(self) -> None:
-        for name in "particles", "generations", "patience", "sample_rows":
-            if getattr(self, name) < 1:
-                raise InputError(f"{name} must be 1 or more, not {getattr(self, name)}.")
+        counts = "particles", "generations", "patience", "sample_rows"
+        check_counts(**{name: getattr(self, name) for name in counts})
         if not 0 <= self.persistence <= 1:
             raise InputError(f"persistence must be from 0 to 1, not {self.persistence}.")
 

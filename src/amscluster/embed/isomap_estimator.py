@@ -1,14 +1,14 @@
 """Isomap as a scikit-learn transformer."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from amscluster.cluster.checks import check_counts
 from amscluster.cluster.estimator_base import seed_from
 from amscluster.embed.isomap import Matrix, fit_isomap
 
@@ -16,8 +16,11 @@ from amscluster.embed.isomap import Matrix, fit_isomap
 class Isomap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Coordinates that keep the distances along a neighbour graph of sparse or dense rows.
 
-    `metric` is "cosine" or "euclidean". By default the result is exact up to 2,000 rows and comes
-    from 1,000 landmarks above; `n_landmarks` sets their number. Fitted: `embedding_`.
+    Each row is joined to `n_neighbors` others by the `metric`, "cosine" or "euclidean", and gets
+    `n_components` coordinates. By default the result is exact up to 2,000 rows and comes from 1,000
+    landmarks above; `n_landmarks` sets their number, and `random_state` draws them.
+
+    Fitted: `embedding_`, `model_` (which places new rows) and `n_features_in_`.
     """
 
     def __init__(
@@ -36,10 +39,9 @@ class Isomap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
-        check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        check_counts(n_neighbors=self.n_neighbors, n_components=self.n_components)
         if self.n_landmarks is not None:
-            check_scalar(self.n_landmarks, "n_landmarks", Integral, min_val=2)
+            check_counts(2, n_landmarks=self.n_landmarks)
         self.model_, self.embedding_ = fit_isomap(
             self._matrix(X, reset=True),
             self.n_neighbors,

@@ -1,15 +1,15 @@
 """Term selection as a scikit-learn transformer."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_scalar
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
+from amscluster.cluster.checks import check_counts
 from amscluster.text.selectors import rank_terms, term_scores
 
 
@@ -17,7 +17,9 @@ class TermSelector(SelectorMixin, BaseEstimator):
     """Keep the `n_terms` best columns of a TF-IDF matrix.
 
     `method` is "tfidf", which needs no labels, or "mi", "ig", "chi" or "wllr", which need `y`.
-    Nothing is random. Fitted: `scores_`, and `ranking_`, the columns from best to worst.
+    `random_state` is ignored, since nothing is random.
+
+    Fitted: `scores_`, `ranking_` (the columns from best to worst) and `n_features_in_`.
     """
 
     def __init__(
@@ -28,7 +30,7 @@ class TermSelector(SelectorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        check_scalar(self.n_terms, "n_terms", Integral, min_val=1)
+        check_counts(n_terms=self.n_terms)
         if self.method == "tfidf":
             X = validate_data(self, X, accept_sparse="csr")
         else:

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from amscluster.arrays import beside
 from amscluster.atomic import atomic
-from amscluster.spreadsheet import CsvWriter, beside
+from amscluster.spreadsheet import CsvWriter
 from amscluster.topics.model.summary import Topic
 from amscluster.topics.store import OWN, Run
 

@@ -40,6 +40,8 @@ Texts = Iterable[str | None]
 class TextClusterer(ClusterMixin, BaseEstimator):
     """Sort texts into named topics, with no labels and no need to say how many.
 
+    `n_clusters` is "auto" or the number of topics. The model learns from at most `sample_size`
+    texts, and `random_state` seeds it. `segmenter` is "rjieba", "jieba" or "whitespace".
     `dictionary` and `stop_words` are files, or lists of their lines. `embedding_model` is a
     sentence-transformers name or folder, which reads `embedding_prompt` before each text; your own
     vectors go to `fit` and `predict` instead.
@@ -48,7 +50,8 @@ class TextClusterer(ClusterMixin, BaseEstimator):
     `stories_` (-1 for a text that shares its event with no other). `topics_` is the tree, as in
     topics.parquet. Lists by id, with None for one that was merged away: a topic's `names_`,
     `keywords_`, `phrases_`, `stability_` and `typical_` (the texts' positions), `subtopic_names_`
-    and a story's `headlines_`. And `n_clusters_`, `view_`, `metric_` and `k_curve_`.
+    and a story's `headlines_`. What was chosen: `n_clusters_`, `view_`, `metric_` and `k_curve_`
+    (None if K was given). `model_` is what `save` writes.
 
     It holds its texts, for updates and edits. `save` writes none of them.
     """
@@ -83,7 +86,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         titles: Any = None,
         dates: Any = None,
     ) -> Self:
-        """Vectors may come second, in the place of `y`. Labels there are ignored.
+        """Sort the texts `X`. Their `vectors` may come second; labels in `y` are ignored.
 
         `titles` and `dates` have a value or None for each text. Dates keep apart stories that
         use the same words at different times.
@@ -93,13 +96,18 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         return self._keep(fit_run(run, [documents], settings), run, [], Ledger())
 
     def fit_predict(self, X: Texts, y: Any = None, **options: Any) -> np.ndarray:
+        """`labels_` after `fit`, which takes `y` and the `options`."""
         return self.fit(X, y, **options).labels_
 
     def predict(self, X: Texts, vectors: Any = None, *, titles: Any = None) -> np.ndarray:
+        """Each text's topic; `vectors` and `titles` are as in `fit`."""
         return self.assign(X, vectors, titles=titles)["cluster"]
 
     def assign(self, X: Texts, vectors: Any = None, *, titles: Any = None) -> dict[str, np.ndarray]:
-        """Each text's `cluster`, `subtopic`, `confidence` and `fits` (False if it suits none)."""
+        """Each text's `cluster`, `subtopic`, `confidence` and `fits` (False if it suits none).
+
+        `vectors` and `titles` are as in `fit`.
+        """
         check_is_fitted(self)
         assigned = self.model_.assign([as_table(X, vectors, titles)])
         parts = [amend(part, self._amendments.steps) for part in assigned]
@@ -111,7 +119,10 @@ class TextClusterer(ClusterMixin, BaseEstimator):
     def update(
         self, X: Texts, vectors: Any = None, *, titles: Any = None, dates: Any = None
     ) -> Self:
-        """Add texts, but for those that it has. Earlier ones keep their topics, and come first."""
+        """Add texts, but for those that it has. Earlier ones keep their topics, and come first.
+
+        `vectors`, `titles` and `dates` are as in `fit`.
+        """
         edits = self._edits_so_far()
         documents = [as_table(X, vectors, titles, dates)]
         new = arrivals(self._run, documents, False, self.model_.summary.seed).documents
@@ -121,16 +132,16 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         return self._keep(self.model_, run, edits, self._ledger)
 
     def rename(self, topic: int | str, name: str) -> Self:
-        """Here and in the other edits, 3 is a topic and "s12" a subtopic."""
+        """Give the `topic` this `name`. In every edit, 3 is a topic and "s12" a subtopic."""
         return self._edit("rename", topic, to=name)
 
     def merge(self, *topics: Any) -> Self:
-        """Into the first. They may also come as one list."""
+        """Merge the `topics` into the first. They may also come as one list."""
         is_list = len(topics) == 1 and not np.isscalar(topics[0])
         return self._edit("merge", [*(topics[0] if is_list else topics)])
 
     def move(self, position: int, topic: int | str) -> Self:
-        """Move the text at this position in `labels_`."""
+        """Move the text at this `position` in `labels_` to the `topic`."""
         check_is_fitted(self)
         if position not in range(len(self.labels_)):
             raise InputError(f"There is no text {position}, but {len(self.labels_)} in all.")
@@ -138,13 +149,13 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         return self._edit("move", id, to=topic)
 
     def add_topic(self, name: str, keywords: Iterable[str]) -> Self:
-        """A topic, with the next id, of the texts that are like those with these keywords."""
+        """A topic with this `name` and the next id, of texts like those with the `keywords`."""
         return self._edit(
             "add", name, keywords=keywords if isinstance(keywords, str) else [*keywords]
         )
 
     def save(self, path: str | Path) -> None:
-        """Write the model's folder, which `load` and `amscluster predict` read."""
+        """Write the model's folder at `path`, which `load` and `amscluster predict` read."""
         edits = self._edits_so_far()
         self._keep(self.model_, self._run, edits, self._ledger)
         folder = Path(path)
@@ -160,7 +171,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """From a model's folder, with no texts; or from a run's, with its documents and edits."""
+        """`path` is a model's folder, with no texts; or a run's, with its documents and edits."""
         folder = run_folder(Path(path))
         model = files.load_model(files.model_folder(folder))
         summary, words = model.summary, model.options

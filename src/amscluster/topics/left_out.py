@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from amscluster.arrays import beside
 from amscluster.parquet_files import write_tables
-from amscluster.spreadsheet import beside
 from amscluster.topics.model.files import load_summary
 from amscluster.topics.selection import chosen
 from amscluster.topics.store import OWN, Run, updated_run

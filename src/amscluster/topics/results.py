@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.atomic import write_json
-from amscluster.spreadsheet import write_csv, write_parquet
+from amscluster.parquet_files import write_parquet
+from amscluster.spreadsheet import write_csv
 from amscluster.topics import tally
 from amscluster.topics.assignments import write_assignments
 from amscluster.topics.edits.apply import Corrected

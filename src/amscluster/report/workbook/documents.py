@@ -8,14 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text, blank_to_null, is_text
+from amscluster.arrays import as_text, beside, blank_to_null, is_text
 from amscluster.progress import Progress
 from amscluster.report.workbook import limits
 from amscluster.report.workbook.layout import Layout, looked_up
 from amscluster.report.workbook.limits import Changes, fitted, is_moment, links, shareable
 from amscluster.report.workbook.reorder import Reordered
 from amscluster.report.workbook.sheets import Column, Sheet, Style, text_width
-from amscluster.spreadsheet import beside
 from amscluster.topics.placement import Placement
 from amscluster.topics.store import OWN
 

@@ -8,9 +8,9 @@ from statistics import fmean, stdev
 import numpy as np
 import pyarrow as pa
 
-from amscluster.parquet_files import read_table
+from amscluster.parquet_files import read_table, write_parquet
 from amscluster.report.scores import Row
-from amscluster.spreadsheet import write_csv, write_parquet
+from amscluster.spreadsheet import write_csv
 from amscluster.study.classes import Classes
 from amscluster.study.grid import Grid
 from amscluster.study.judging import MEASURES

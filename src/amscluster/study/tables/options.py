@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from amscluster.cluster.k_names import DEFAULT
+from amscluster.cluster.k_names import DEFAULT_RULE
 
 SCALES = ("auto", "standard", "minmax", "none")
 
@@ -12,7 +12,7 @@ class FitOptions:
     n_clusters: int | None = None  # None: chosen by the rule
     seed: int = 0
     scale: str = "auto"
-    rule: str = DEFAULT
+    rule: str = DEFAULT_RULE
     k_max: int | None = None
 
 

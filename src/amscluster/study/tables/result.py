@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from amscluster.cluster.groups import means_and_sizes
 from amscluster.cluster.k_choice import KChoice
-from amscluster.cluster.k_sweep import cluster_means
 from amscluster.cluster.scores import ari, nmi
 from amscluster.cluster.silhouette import mean_silhouettes
 from amscluster.corpus.numbers.read import NumberTable
@@ -39,7 +39,8 @@ class TableResult:
 
     def centres(self) -> tuple[np.ndarray, np.ndarray]:
         """Each cluster's mean in the input's units (NaN for one without rows), and its size."""
-        means, sizes = cluster_means(self.points, self.clusters[self.placed], len(self.model.names))
+        count = len(self.model.names)
+        means, sizes = means_and_sizes(self.points, self.clusters[self.placed], count)
         means[sizes == 0] = np.nan
         return self.model.scaling.restore(means), sizes
 

@@ -103,12 +103,12 @@ def _select_k(points: np.ndarray, true_k: int, seeds: range) -> dict[str, Any]:
 def _optimise(
     points: np.ndarray, classes: np.ndarray, k: int, seeds: range
 ) -> list[dict[str, Any]]:
-    from amscluster.cluster.baselines import OPTIMISERS
+    from amscluster.cluster.baselines import COMPARED
     from amscluster.cluster.scores import ari, nmi
 
     known = classes >= 0
     trials = []
-    for name, optimiser in OPTIMISERS.items():
+    for name, optimiser in COMPARED.items():
         optimiser(points[:: -(-len(points) // (10 * k))], k, 0)  # loading kernels is not timed
         runs, milliseconds = [], []
         for seed in seeds:
