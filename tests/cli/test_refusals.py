@@ -119,3 +119,10 @@ def test_an_enormous_file(run, monkeypatch):
     monkeypatch.setattr("amscluster.atomic._MAX_JSON_BYTES", 1000)
     os.truncate(run / "run.json", 1001)
     assert_refused(run, "update edit export split", "run.json is over the 1,000 bytes")
+
+
+def test_a_config_whose_aliases_multiply(tmp_path):
+    lines = (f"- &a{n} [{f'*a{n - 1}, ' * 10}]\n" for n in range(1, 8))
+    (tmp_path / "my.yaml").write_text("tables:\n- &a0 x\n" + "".join(lines))
+    printed = amscluster("check-site", "sample", "--configfile", tmp_path / "my.yaml", fails=True)
+    assert "my.yaml has over a million values" in printed

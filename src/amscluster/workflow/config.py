@@ -2,8 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -36,7 +37,7 @@ VARIABLE = (
     *("isomap", "optimiser", "seed", "sample_size", *WORDS),
 )
 MAIN = "main"  # among the variants, the study with no changes
-_MAX_BYTES = 1_000_000
+_MAX_BYTES = _MAX_VALUES = 1_000_000
 _MAX_VARIANTS = 50
 _TERMS = 2000
 _SAMPLE_TERMS = 400  # it has under 2,000 words, so every selector would keep them all
@@ -193,12 +194,25 @@ def read_config(path: Path) -> dict[str, Any]:
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:
         raise InputError(f"{path} is not a config file: it is missing, or over a megabyte.")
     try:
-        content = yaml.safe_load(path.read_text("utf-8")) or {}
+        text = path.read_text("utf-8")
+        if any(islice(_nodes(yaml.compose(text, yaml.SafeLoader)), _MAX_VALUES, None)):
+            raise InputError(f"{path} has over a million values, with its aliases written out.")
+        content = yaml.safe_load(text) or {}
     except (yaml.YAMLError, UnicodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML in UTF-8: {hide(str(error))}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold lines of `key: value`.")
     return content
+
+
+def _nodes(root: Any) -> Iterator[Any]:
+    """An alias counts each time that it is used."""
+    waiting = [[root]]
+    while waiting:
+        for node in waiting.pop():
+            yield node
+            if isinstance(node, tuple | yaml.CollectionNode):  # a tuple is a key and its value
+                waiting.append(getattr(node, "value", node))
 
 
 def _describe(problem: Any) -> str:
