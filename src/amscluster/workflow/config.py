@@ -207,7 +207,7 @@ def read_config(path: Path) -> dict[str, Any]:
 
 def _nodes(root: Any) -> Iterator[Any]:
     """An alias counts each time that it is used."""
-    waiting = [[root]]
+    waiting: list[Any] = [[root]]
     while waiting:
         for node in waiting.pop():
             yield node
