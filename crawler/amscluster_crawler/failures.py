@@ -4,7 +4,7 @@ from pathlib import Path
 
 from amscluster.atomic import write_json
 from amscluster_crawler.digest import FAILURES
-from amscluster_crawler.formats import read_json
+from amscluster_crawler.formats import read_versioned
 
 FORMAT = 1
 
@@ -12,7 +12,7 @@ FORMAT = 1
 def read_failures(pages: Path) -> dict[str, list[str]]:
     if not (pages / FAILURES).exists():
         return {}
-    return read_json(pages / FAILURES, FORMAT, "Delete it: it holds only counts.")["failures"]
+    return read_versioned(pages / FAILURES, FORMAT, "Delete it: it holds only counts.")["failures"]
 
 
 def write_failures(pages: Path, failures: dict[str, list[str]]) -> None:

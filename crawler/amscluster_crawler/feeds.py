@@ -3,15 +3,16 @@
 import io
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from lxml import etree
-from parsel import Selector
 
 from amscluster_crawler.addresses import absolute
 from amscluster_crawler.rows import ListingError, ListingPage, Row, as_labels
 
 MAX_SITEMAP_BYTES = 52_428_800  # sitemaps.org's limit
 SITEMAP_ROOTS = ("urlset", "sitemapindex")
+_FORGIVING = {"recover": True, "resolve_entities": False}
 
 
 def read_xml(text: str, root: str, url: str) -> ListingPage:
@@ -30,9 +31,7 @@ def read_xml(text: str, root: str, url: str) -> ListingPage:
 
 def _sitemap_rows(text: str, tag: str) -> Iterator[Row]:
     """Streamed, since the whole tree of a full sitemap takes ten times its size."""
-    entries = etree.iterparse(
-        io.BytesIO(text.encode()), tag=f"{{*}}{tag}", recover=True, resolve_entities=False
-    )
+    entries = etree.iterparse(io.BytesIO(text.encode()), tag=f"{{*}}{tag}", **_FORGIVING)
     for _, entry in entries:
         published = entry.findtext("{*}news/{*}publication_date", "").strip()
         changed = entry.findtext("{*}lastmod", "").strip()
@@ -52,26 +51,27 @@ def _read_index(maps: list[Row], url: str) -> ListingPage:
 
 
 def _read_feed(text: str, url: str) -> ListingPage:
-    xml = Selector(text=text, type="xml")
-    xml.remove_namespaces()
+    feed = etree.fromstring(text.encode(), etree.XMLParser(**_FORGIVING))
     rows = []
-    for item in xml.xpath("//item | //entry"):
-        links = _links(item, "link[not(@rel) or @rel='alternate']", url)
-        links += _links(item, "guid[not(@isPermaLink='false')]", url)
-        labels = as_labels(item.xpath("category/text() | category/@term").getall())
-        published = item.xpath("normalize-space(pubDate | published | date)").get("")
-        changed = item.xpath("normalize-space(updated)").get("")
-        rows.append(Row(next(iter(links), ""), labels, published=published, changed=changed))
-    return ListingPage(rows, _links(xml, "(. | channel)/link[@rel='next']", url)[:1])
+    for item in feed.iter("{*}item", "{*}entry"):
+        links = [e for e in item.iterfind("{*}link") if e.get("rel") in (None, "alternate")]
+        links += [e for e in item.iterfind("{*}guid") if e.get("isPermaLink") != "false"]
+        link = next(filter(None, (_link(each, url) for each in links)), "")
+        labels = as_labels(each.get("term") or _text(each) for each in item.iterfind("{*}category"))
+        published = next(map(_text, item.iterchildren("{*}pubDate", "{*}published", "{*}date")), "")
+        changed = item.findtext("{*}updated", "").strip()
+        rows.append(Row(link, labels, published=published, changed=changed))
+    own = [*feed.iterfind("{*}link"), *feed.iterfind("{*}channel/{*}link")]
+    return ListingPage(rows, [_link(e, url) for e in own if e.get("rel") == "next"][:1])
 
 
-def _links(parent: Selector, path: str, url: str) -> list[str]:
-    """Each resolved against every xml:base around it."""
-    links = []
-    for element in parent.xpath(path):
-        base = url
-        for step in element.xpath("ancestor-or-self::*/@base").getall():
-            base = absolute(base, step) or base
-        if link := element.attrib.get("href") or element.xpath("normalize-space()").get(""):
-            links.append(absolute(base, link) or "")
-    return links
+def _link(element: Any, base: str) -> str:
+    """Resolved against every xml:base around it. lxml's own `base` skips any that is not ASCII."""
+    for step in element.xpath("ancestor-or-self::*/@xml:base"):
+        base = absolute(base, step) or base
+    link = element.get("href") or _text(element)
+    return (absolute(base, link) or "") if link else ""
+
+
+def _text(element: Any) -> str:
+    return str(element.xpath("normalize-space()"))

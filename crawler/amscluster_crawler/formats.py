@@ -1,9 +1,9 @@
 """Each file in a pages folder states its format."""
 
-import json
 from pathlib import Path
 from typing import Any
 
+from amscluster.atomic import read_json
 from amscluster.errors import InputError
 
 
@@ -15,9 +15,9 @@ def check_format(version: object, known: tuple[int, ...], path: Path) -> None:
         )
 
 
-def read_json(path: Path, version: int, remedy: str) -> dict[str, Any]:
+def read_versioned(path: Path, version: int, remedy: str) -> dict[str, Any]:
     try:
-        content = dict(json.loads(path.read_bytes()))
+        content = dict(read_json(path))
     except (ValueError, TypeError):
         raise InputError(f"{path} is damaged. {remedy}") from None
     check_format(content.get("format"), (version,), path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cssselect import SelectorError
-from parsel import Selector
+from parsel import Selector, SelectorList
 
 from amscluster_crawler.addresses import absolute
 from amscluster_crawler.rows import ListingError, ListingPage, Row, as_labels
@@ -33,20 +33,25 @@ def read_html(text: str, url: str, listing: Listing) -> tuple[ListingPage, str]:
     return page, base
 
 
+def _select(parent: Selector, css: str) -> SelectorList[Selector]:
+    """Elements, though Scrapy's users may ask for their text or address."""
+    return parent.css(re.sub(r"::(text|attr\(href\))", "", css))
+
+
 def _html_rows(html: Selector, listing: Listing) -> list[Row]:
     if not (listing.rows or listing.link):
         return [*_unguided_rows(html), *_script_rows(html)]
     if listing.label and not (listing.rows and listing.label_from):
         raise ListingError("its label needs the settings rows and label_from")
-    elements = html.css(listing.rows) if listing.rows else [html]
+    elements = _select(html, listing.rows) if listing.rows else [html]
     if not elements:
         raise ListingError(f"rows ({listing.rows}) matches nothing")
     rows: list[Row] = []
     for element in elements:
         labels: tuple[str, ...] = ()
         if listing.label and listing.label_from:
-            labels = as_labels(element.css(listing.label_from).xpath("string()").getall())
-        links = element.css(listing.link or "a").xpath("descendant-or-self::a/@href").getall()
+            labels = as_labels(_select(element, listing.label_from).xpath("string()").getall())
+        links = _select(element, listing.link or "a").xpath("descendant-or-self::a/@href").getall()
         rows += [Row(link, labels) for link in links]
     if not rows:
         raise ListingError(f"link ({listing.link or 'a'}) matches no link")
@@ -78,7 +83,7 @@ def _script_rows(html: Selector) -> Iterator[Row]:
 
 def _next_links(html: Selector, listing: Listing) -> list[str]:
     if listing.next:
-        return html.css(listing.next).xpath("descendant-or-self::*/@href").getall()[:1]
+        return _select(html, listing.next).xpath("descendant-or-self::*/@href").getall()[:1]
     links = html.css("a[rel~=next], link[rel~=next]").xpath("@href").getall()
     anchors = [(_text(each).strip(), each) for each in html.root.iter("a")]
     # Words before arrows: » may well lead to the last page.

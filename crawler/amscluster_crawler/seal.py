@@ -5,7 +5,7 @@ from pathlib import Path
 
 from amscluster.atomic import write_json
 from amscluster_crawler.digest import SEAL
-from amscluster_crawler.formats import read_json
+from amscluster_crawler.formats import read_versioned
 
 FORMAT = 1
 
@@ -17,4 +17,4 @@ def seal(batch: Path, category_of: Mapping[str, str], reprints: Mapping[int, int
 
 
 def read_seal(batch: Path) -> dict:
-    return read_json(batch / SEAL, FORMAT, "Restore it, or move its folder away.")
+    return read_versioned(batch / SEAL, FORMAT, "Restore it, or move its folder away.")

@@ -43,10 +43,19 @@ FORMS = {
         {},
     ),
     "atom with xml:base": (
-        '<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/x/y/"><entry xml:base="../../a/">'
+        '<feed xmlns="http://www.w3.org/2005/Atom" xml:base="/新/闻/"><entry xml:base="../../a/">'
         '<link href="1.html"/></entry><entry><link xml:base="/a/" href="2.html?x=1&amp;y=2"/>'
         "</entry></feed>",
         {},
+    ),
+    "atom with a faulty tag": (
+        f'<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="{ONE}"/><:a/></entry>'
+        f'<entry><link href="{ESCAPED}"/></entry></feed>',
+        {},
+    ),
+    "html with Scrapy's selector": (
+        f'<a href="/a/9.html"></a><h3><a href="{ONE}"></a><a href="{ESCAPED}"></a></h3>',
+        {"link": "h3 a::attr(href)"},
     ),
     "text sitemap": (f"\ufeff{ONE}\r\n\r\n{TWO} \r\n", {}),
     "packed text sitemap": (gzip.compress(f"{ONE}\n{TWO}".encode()), {}),
