@@ -4,7 +4,7 @@ import pytest
 
 from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
-from amscluster.text.phrases import Excerpt, Mentions
+from amscluster.text.phrases import Mentions, excerpts_of
 from amscluster.text.weights import tfidf, words_of
 from amscluster.topics.model.naming import Namer
 from amscluster.topics.model.summary import Topic
@@ -49,7 +49,7 @@ def names(*groups):
     ],
 )
 def test_a_term_is_shown_as_the_whole_phrase_that_the_texts_use(term, texts, expected):
-    assert Mentions(term, [*map(Excerpt, texts)], OPTIONS).phrase(0.5) == expected
+    assert Mentions(term, excerpts_of(texts), OPTIONS).phrase(0.5) == expected
 
 
 def test_fragments_name_nothing():

@@ -22,11 +22,15 @@ class Borders:
     def clusters(self, points: np.ndarray) -> np.ndarray:
         return self.scores(points).argmax(axis=1)
 
-    def holding(self, points: np.ndarray, smallest: int) -> "Borders":
-        """The clusters with at least so many of the points, and some; the largest stays, first."""
-        sizes = np.bincount(self.clusters(points))
+    def holding(self, points: np.ndarray, smallest: int) -> tuple["Borders", np.ndarray]:
+        """The clusters with some and `smallest` of the points, largest first, and their labels.
+
+        The largest always stays.
+        """
+        scores = self.scores(points)
+        sizes = np.bincount(scores.argmax(axis=1))
         kept = np.argsort(-sizes, kind="stable")[: max(1, (sizes >= max(smallest, 1)).sum())]
-        return Borders(self.weights[:, kept], self.offsets[kept])
+        return Borders(self.weights[:, kept], self.offsets[kept]), scores[:, kept].argmax(axis=1)
 
 
 def settle(points: np.ndarray, labels: np.ndarray, smallest: int = 0) -> Borders:
@@ -36,18 +40,18 @@ def settle(points: np.ndarray, labels: np.ndarray, smallest: int = 0) -> Borders
     clusters' sizes, and for the directions in which they spread. A cluster that dwindles below
     `smallest` points is dropped. With 0 all are kept, by k-means' borders if these would empty one.
     """
-    count = labels.max() + 1
+    count, wide = labels.max() + 1, points.astype(np.float64)  # as each scoring would widen them
     for _ in range(_ROUNDS):
-        borders = _discriminant(points, labels).holding(points, smallest)
+        borders, relabelled = _discriminant(points, labels).holding(wide, smallest)
         if not smallest and len(borders.offsets) < count:
             start = means(points, labels)
             centres = kmeans_runs(points, count, "euclidean", [0], init=start)[0].centres
             halves = np.square(centres, dtype=np.float64).sum(axis=1) / 2
-            return Borders(centres.T.astype(np.float64), -halves).holding(points, 0)
-        before, labels = labels, borders.clusters(points)
+            return Borders(centres.T.astype(np.float64), -halves).holding(wide, 0)[0]
+        before, labels = labels, relabelled
         if np.array_equal(before, labels):
             break
-    return borders.holding(points, 0)
+    return borders.holding(wide, 0)[0]
 
 
 def _discriminant(points: np.ndarray, labels: np.ndarray) -> Borders:

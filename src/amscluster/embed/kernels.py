@@ -4,6 +4,8 @@ import numpy as np
 
 from amscluster.jit import kernel
 
+_LANES = 128
+
 
 @kernel(fastmath={"contract"})
 def add_product(
@@ -48,11 +50,30 @@ def add_shared_terms(
 
 
 @kernel()
+def _below_highest(scores: np.ndarray, count: int, lanes: np.ndarray) -> float:
+    """A value that `count` scores exceed and few others do, found with vector instructions."""
+    for lane in range(len(lanes)):
+        lanes[lane] = -np.inf
+    floor = lanes[0]
+    for start in range(0, len(scores), len(lanes)):
+        stretch = scores[start : start + len(lanes)]
+        for lane in range(len(stretch)):
+            lanes[lane] = stretch[lane] if stretch[lane] > lanes[lane] else lanes[lane]
+    for each in lanes:
+        if each > floor:
+            above = 0
+            for lane in range(len(lanes)):
+                above += lanes[lane] > each
+            floor = each if above >= count else floor
+    return floor
+
+
+@kernel()
 def keep_highest(scores: np.ndarray, indices: np.ndarray, highest: np.ndarray) -> None:
     """Each row's highest scores, descending, into `highest` (preset to -inf); ties go by index."""
-    last = indices.shape[1] - 1
+    last, lanes = indices.shape[1] - 1, np.empty(_LANES, scores.dtype)
     for row in range(len(scores)):
-        floor = highest[row, last]
+        floor = _below_highest(scores[row], last + 1, lanes)
         for column in range(scores.shape[1]):
             score = scores[row, column]
             if score > floor:
@@ -62,7 +83,7 @@ def keep_highest(scores: np.ndarray, indices: np.ndarray, highest: np.ndarray) -
                     indices[row, place] = indices[row, place - 1]
                     place -= 1
                 highest[row, place], indices[row, place] = score, column
-                floor = highest[row, last]
+                floor = highest[row, last] if highest[row, last] > floor else floor
 
 
 @kernel()

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from amscluster.cluster.groups import renumbered
 from amscluster.embed.linear import latent_axes
 from amscluster.embed.rows import Rows
 from amscluster.text.weights import document_frequencies, inverse_frequencies, scale_rows
@@ -28,22 +29,24 @@ def is_noise(rows: Rows, rng: np.random.Generator) -> bool:
     order = rng.permutation(len(rows))
     enough = np.cumsum(np.diff(rows.terms.indptr)[order] + 1).searchsorted(_ENTRIES)
     rows = rows[order[: max(_DOCUMENTS, enough)]]
-    columns = np.unique(rows.terms.indices, return_inverse=True)[1]
+    columns = renumbered(rows.terms.indices)
     real, dealt = (_presence(rows.terms.indptr, c) for c in (columns, rng.permutation(columns)))
     by_chance = _spread(dealt, rng.permuted(rows.vectors, axis=0), rng)
     if (_spread(real, rows.vectors, rng) > _SPREAD_MARGIN * by_chance).any():
         return False
     short = np.diff(rows.terms.indptr) <= _SHORT
+    if not short.any():
+        return True
     pairs, expected = _recurring_pairs(real[short]), _recurring_pairs(dealt[short]) + 1
     return pairs < _PAIRS_MARGIN * expected + _PAIRS_DEVIATIONS * expected**0.5
 
 
 def _presence(starts: np.ndarray, columns: np.ndarray) -> sparse.csr_array:
     entries = np.ones(len(columns), np.float32), columns, starts
-    terms = sparse.csr_array(entries, (len(starts) - 1, columns.max(initial=0) + 1), copy=True)
-    terms.sum_duplicates()
+    terms = sparse.csr_array(entries, (len(starts) - 1, columns.max(initial=0) + 1)).tocsc()
+    terms.sum_duplicates()  # by column they lie side by side, and need no sort
     terms.data[:] = 1
-    return terms
+    return terms.tocsr()
 
 
 def _spread(terms: sparse.csr_array, vectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -50,15 +50,11 @@ def from_code_points(codes: np.ndarray) -> str:
 
 def normalise(text: str) -> str:
     """Resolve entities, fold widths, case and Traditional characters, and blank out controls."""
-    return fold(text).lower()
-
-
-def fold(text: str) -> str:
-    """As `normalise`, but A to Z keep their case."""
-    return fold_each([text])[0]
+    return fold_each([text])[0].lower()
 
 
 def fold_each(texts: Sequence[str]) -> list[str]:
+    """As `normalise`, but A to Z keep their case."""
     texts = list(map(without_entities, texts))
     codes = code_points("".join(texts))
     simple = _fold_simple(codes)

@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from amscluster.text.grammar import SUFFIXES, can_bound_phrase, is_word
-from amscluster.text.normalise import fold, is_han
+from amscluster.text.normalise import fold_each, is_han
 from amscluster.text.options import TextOptions
 from amscluster.text.segment import segmenter
 from amscluster.text.terms import term_of
@@ -57,10 +57,14 @@ def _stems(phrase: str) -> set[str]:
     return stems
 
 
+@dataclass(slots=True)
 class Excerpt:
-    def __init__(self, text: str) -> None:
-        self.text = fold(text)
-        self.lowered = self.text.lower()
+    text: str
+    lowered: str
+
+
+def excerpts_of(texts: Sequence[str]) -> list[Excerpt]:
+    return [Excerpt(text, text.lower()) for text in fold_each(texts)]
 
 
 @dataclass(slots=True)

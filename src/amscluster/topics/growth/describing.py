@@ -36,5 +36,5 @@ def described(
     counts = tokenise(strings(texts, "text"), options, strings(texts, "title")).counts()
     words = shared_terms(words_of(counts))
     namer = Namer(tfidf(words.matrix), words.terms.to_pylist(), texts, options)
-    kin = None if parent is None else np.flatnonzero((parent | members)[chosen])
+    kin = None if parent is None else namer.group(np.flatnonzero((parent | members)[chosen]))
     return namer.describe(topic, np.arange(len(inside)), taken, kin)

@@ -44,8 +44,7 @@ def grow(
 ) -> Growth:
     """`words` are the rows without their characters, which would pass for structure."""
     together, curve = joined(points), None
-    different = len(np.unique(together.round(4), axis=0))
-    if (n_topics or 1) > different:
+    if n_topics and n_topics > (different := len(np.unique(together.round(4), axis=0))):
         raise InputError(
             f"Cannot make {n_topics} clusters: the documents are only {different} different "
             "texts, by the words that they use. Ask for fewer (n_clusters), or for auto."

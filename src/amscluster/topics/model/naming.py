@@ -1,7 +1,7 @@
 """Keywords, phrases and a name for each topic and subtopic."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 
@@ -11,7 +11,7 @@ from scipy import sparse
 
 from amscluster.text.grammar import aptness
 from amscluster.text.options import TextOptions
-from amscluster.text.phrases import Excerpt, Mentions, distinct, repeats
+from amscluster.text.phrases import Excerpt, Mentions, distinct, excerpts_of, repeats
 from amscluster.text.weights import document_frequencies
 from amscluster.topics.model.summary import Topic
 
@@ -28,6 +28,19 @@ _NAME_WIDTH = 30  # a name that is this wide gets no third part; Chinese charact
 _WHOLE, _RECURRING = 0.5, 0.25
 _RARE = 0.005  # a word gains little from being rarer than this in the other documents
 _COVERED = 0.25  # what a document counts for, once a part of the name speaks of it
+
+
+@dataclass(frozen=True)
+class Group:
+    size: int
+    frequencies: np.ndarray  # how many of its documents have each word
+
+    def lift(self, columns: np.ndarray, frequencies: np.ndarray, size: int) -> np.ndarray:
+        """The log of how much commoner some words are in a part of it than in the rest."""
+        if size == self.size:  # the only part has nothing to differ from
+            return np.ones(len(frequencies))
+        outside = (self.frequencies[columns] - frequencies + 1) / (self.size - size + 2) + _RARE
+        return np.maximum(np.log((frequencies + 0.5) / (size + 1) / outside), 1e-3)
 
 
 class Namer:
@@ -48,27 +61,34 @@ class Namer:
         self._weights, self._words, self._options = weights, words, options
         self._titles, self._texts = documents["title"], documents["text"]
         self._places = np.arange(len(documents)) if places is None else places
-        self._frequencies = document_frequencies(weights)
+        self._everyone = Group(weights.shape[0], document_frequencies(weights))
         self._excerpts: dict[int, Excerpt] = {}
 
     def tree(self, topics: Sequence[Topic], members: Sequence[np.ndarray]) -> list[Topic]:
         """Describe topics, and the subtopics that follow them, given each one's rows."""
         described: list[Topic] = []
-        rows_of = {t.id: rows for t, rows in zip(topics, members, strict=True) if t.parent is None}
+        groups = {
+            topic.id: self.group(rows)
+            for topic, rows in zip(topics, members, strict=True)
+            if topic.parent is None
+        }
         for topic, rows in zip(topics, members, strict=True):
-            parent = None if topic.parent is None else rows_of[topic.parent]
+            parent = None if topic.parent is None else groups[topic.parent]
             taken = [each.name for each in described if each.parent == topic.parent]
             described.append(self.describe(topic, rows, taken, parent))
         return described
+
+    def group(self, rows: np.ndarray) -> Group:
+        return Group(len(rows), document_frequencies(self._weights[rows]))
 
     def describe(
         self,
         topic: Topic,
         members: np.ndarray,
         taken: Collection[str] = (),
-        parent: np.ndarray | None = None,
+        parent: Group | None = None,
     ) -> Topic:
-        """`taken` are its siblings' names, and `parent` the rows of the topic that it divides."""
+        """`taken` are its siblings' names, and `parent` the topic that it divides."""
         inside = self._weights[members]
         columns, worth = self._candidates(inside, parent)
         table = np.sqrt(inside[:, columns].toarray()) * worth  # documents by candidates
@@ -91,35 +111,28 @@ class Namer:
         return replace(topic, name=name, keywords=keywords, phrases=phrases)
 
     def _candidates(
-        self, inside: sparse.csr_array, parent: np.ndarray | None
+        self, inside: sparse.csr_array, parent: Group | None
     ) -> tuple[np.ndarray, np.ndarray]:
         """The columns of the best words, and what a use of each is worth."""
         size, frequencies = inside.shape[0], document_frequencies(inside)
         columns = np.flatnonzero(frequencies >= min(2, frequencies.max(initial=1)))
         frequencies = frequencies[columns]
-        worth = _lift(frequencies, size, self._frequencies[columns], self._weights.shape[0])
-        if parent is not None and len(parent) > size:
-            totals = document_frequencies(self._weights[parent])[columns]
-            worth = np.sqrt(worth * _lift(frequencies, size, totals, len(parent)))
+        worth = self._everyone.lift(columns, frequencies, size)
+        if parent is not None and parent.size > size:
+            worth = np.sqrt(worth * parent.lift(columns, frequencies, size))
         sums = np.bincount(inside.indices, np.sqrt(inside.data), inside.shape[1])[columns]
         best = np.argsort(-sums * worth, kind="stable")[:_CANDIDATES]
         worth = worth[best] * [aptness(self._words[column]) for column in columns[best].tolist()]
         return columns[best][worth > 0], worth[worth > 0]
 
     def _examples(self, rows: np.ndarray) -> list[Excerpt]:
-        for row in set(rows.tolist()).difference(self._excerpts):
-            place = self._places[row]
-            parts = (each[place].as_py()[:_EXCERPT_LENGTH] for each in (self._titles, self._texts))
-            self._excerpts[row] = Excerpt("\n".join(parts))
+        new = list(set(rows.tolist()).difference(self._excerpts))
+        texts = [
+            "\n".join(each[place].as_py()[:_EXCERPT_LENGTH] for each in (self._titles, self._texts))
+            for place in self._places[new].tolist()
+        ]
+        self._excerpts.update(zip(new, excerpts_of(texts), strict=True))
         return [self._excerpts[row] for row in rows.tolist()]
-
-
-def _lift(frequencies: np.ndarray, size: int, totals: np.ndarray, everyone: int) -> np.ndarray:
-    """The log of how much commoner words are in a group than among the other documents."""
-    if size == everyone:  # the only group has nothing to differ from
-        return np.ones(len(frequencies))
-    outside = (totals - frequencies + 1) / (everyone - size + 2) + _RARE
-    return np.maximum(np.log((frequencies + 0.5) / (size + 1) / outside), 1e-3)
 
 
 def _covering(table: np.ndarray) -> Iterable[int]:

@@ -11,7 +11,7 @@ from amscluster.text.count import tokenise
 from amscluster.text.grammar import aptness, is_word
 from amscluster.text.one_line import one_line
 from amscluster.text.options import TextOptions
-from amscluster.text.phrases import Excerpt, Mentions, distinct
+from amscluster.text.phrases import Mentions, distinct, excerpts_of
 from amscluster.topics.stories.gist import NO_ROW, Gists
 from amscluster.topics.stories.history import HEADLINE_SCHEMA
 from amscluster.topics.stories.signature import term_numbers, unpack
@@ -76,7 +76,7 @@ def _keywords(weights: dict[str, float], texts: list[str], options: TextOptions)
     worth = {word: weight * aptness(word) for word, weight in weights.items() if len(word) > 1}
     ranked = sorted((word for word in worth if worth[word]), key=lambda word: -worth[word])
     spelt = {word.lower(): word for word in _LATIN_WORD.findall(" ".join(texts))}
-    excerpts = cache(lambda: [Excerpt(text) for text in texts])
+    excerpts = cache(lambda: excerpts_of(texts))
 
     # There are too many stories to look for every word's phrase; guessed words need it most.
     def shown(word: str) -> str:
