@@ -47,6 +47,19 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         return list(pool.map(work, items))
 
 
+def overlapped(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map`, with another thread at work on each item while the next is made."""
+    if thread_count() == 1:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        pending: list[Future[Result]] = []
+        for item in items:
+            yield from map(Future.result, pending)
+            pending = [pool.submit(work, item)]
+        yield from map(Future.result, pending)
+
+
 def single_threaded_blas() -> AbstractContextManager[Any]:
     """BLAS rounds differently on different thread counts; map_threads does not."""
     from threadpoolctl import threadpool_limits

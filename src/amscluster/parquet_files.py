@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 
 from amscluster.atomic import atomic
 from amscluster.errors import InputError
+from amscluster.parallel import overlapped
 
 _FACTS = b"amscluster"
 _FORMAT = 1
@@ -31,19 +33,13 @@ def write_parquet(table: pa.Table, path: Path) -> None:
 def write_tables(path: Path, tables: Iterable[pa.Table], empty: pa.Schema | None = None) -> None:
     """`empty` has the file's metadata, and its columns if there are no tables."""
     empty = pa.schema([]) if empty is None else empty
-    with ExitStack() as stack:
-        scratch, writer = stack.enter_context(atomic(path)), None
-        for table in tables:
-            if writer is None:
-                schema = table.schema.with_metadata(empty.metadata or {})
-                # Dictionaries and statistics take longer than the rest of the write.
-                repetitive = [each.name for each in schema if pa.types.is_dictionary(each.type)]
-                options = {"use_dictionary": repetitive, "write_statistics": False}
-                writer = pq.ParquetWriter(scratch, schema, compression="zstd", **options)
-                stack.enter_context(writer)
-            writer.write_table(table)
-        if writer is None:
-            pq.write_table(empty.empty_table(), scratch)
+    first = next(tables := iter(tables), None)
+    schema = empty if first is None else first.schema.with_metadata(empty.metadata or {})
+    # Dictionaries and statistics take longer than the rest of the write.
+    repetitive = [each.name for each in schema if pa.types.is_dictionary(each.type)]
+    options = {"use_dictionary": repetitive, "write_statistics": False, "compression": "zstd"}
+    with atomic(path) as scratch, pq.ParquetWriter(scratch, schema, **options) as writer:
+        list(overlapped(writer.write_table, () if first is None else chain([first], tables)))
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:

@@ -51,7 +51,10 @@ def add_shared_terms(
 
 @kernel()
 def _below_highest(scores: np.ndarray, count: int, lanes: np.ndarray) -> float:
-    """A value that `count` scores exceed and few others do, found with vector instructions."""
+    """A value that `count` scores exceed and few others do, found with vector instructions.
+
+    Scores are dealt to the `lanes` in turn, and each keeps its highest.
+    """
     for lane in range(len(lanes)):
         lanes[lane] = -np.inf
     floor = lanes[0]
@@ -71,19 +74,25 @@ def _below_highest(scores: np.ndarray, count: int, lanes: np.ndarray) -> float:
 @kernel()
 def keep_highest(scores: np.ndarray, indices: np.ndarray, highest: np.ndarray) -> None:
     """Each row's highest scores, descending, into `highest` (preset to -inf); ties go by index."""
-    last, lanes = indices.shape[1] - 1, np.empty(_LANES, scores.dtype)
+    last = indices.shape[1] - 1
+    lanes, reaching = np.empty(_LANES, scores.dtype), np.empty(_LANES, np.int64)
     for row in range(len(scores)):
         floor = _below_highest(scores[row], last + 1, lanes)
-        for column in range(scores.shape[1]):
-            score = scores[row, column]
-            if score > floor:
-                place = last
-                while place and highest[row, place - 1] < score:
-                    highest[row, place] = highest[row, place - 1]
-                    indices[row, place] = indices[row, place - 1]
-                    place -= 1
-                highest[row, place], indices[row, place] = score, column
-                floor = highest[row, last] if highest[row, last] > floor else floor
+        count = 0  # only the few lanes that reach above the floor are looked through
+        for lane in range(_LANES):
+            reaching[count] = lane
+            count += lanes[lane] > floor
+        for start in range(0, scores.shape[1], _LANES):
+            for lane in reaching[:count]:
+                column = start + lane
+                if column < scores.shape[1] and scores[row, column] > floor:
+                    score, place = scores[row, column], last
+                    while place and highest[row, place - 1] < score:
+                        highest[row, place] = highest[row, place - 1]
+                        indices[row, place] = indices[row, place - 1]
+                        place -= 1
+                    highest[row, place], indices[row, place] = score, column
+                    floor = highest[row, last] if highest[row, last] > floor else floor
 
 
 @kernel()

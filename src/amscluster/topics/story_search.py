@@ -8,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from amscluster.parallel import overlapped
 from amscluster.text.options import TextOptions
 from amscluster.topics.store import Run
 from amscluster.topics.stories.days import day_numbers
 from amscluster.topics.stories.headlines import OPENING_COLUMNS, headlines
 from amscluster.topics.stories.history import History
-from amscluster.topics.stories.search import find_stories
+from amscluster.topics.stories.search import Found, find_stories
 from amscluster.topics.stories.signature import SIGNATURE_SCHEMA
 from amscluster.topics.stories.windows import WINDOW_SCHEMA, Window, windows
 from amscluster.topics.story_parts import history
@@ -27,8 +28,14 @@ def search_windows(
     """This shard's windows, searched. Those of all shards in turn are the same for any number."""
     days = day_numbers(dates)
     every = windows(days)
-    for window in every[len(every) * shard // shards : len(every) * (shard + 1) // shards]:
-        yield _searched(window, days, take, options)
+
+    def search(window: Window) -> tuple[Window, Found]:
+        rows = window.rows(days)
+        signatures = take(rows, SIGNATURE_SCHEMA.names)
+        return window, find_stories(signatures, days[rows], History(), days[rows] >= window.start)
+
+    own = every[len(every) * shard // shards : len(every) * (shard + 1) // shards]
+    return overlapped(lambda searched: _named(*searched, days, take, options), map(search, own))
 
 
 def search_run(run: Run, options: TextOptions) -> Iterator[pa.Table]:
@@ -48,10 +55,11 @@ def add_stories(run: Run, options: TextOptions) -> None:
     part.write("headlines", [headlines(found.gists, openings, options)])
 
 
-def _searched(window: Window, days: np.ndarray, take: Take, options: TextOptions) -> pa.Table:
+def _named(
+    window: Window, found: Found, days: np.ndarray, take: Take, options: TextOptions
+) -> pa.Table:
     rows = window.rows(days)
     is_own = days[rows] >= window.start
-    found = find_stories(take(rows, SIGNATURE_SCHEMA.names), days[rows], History(), is_own)
     named = headlines(found.gists, take(rows[found.gists.rows()], OPENING_COLUMNS), options)
     columns = dict(zip(found.part.column_names, found.part.columns, strict=True))
     columns |= {name: rows[found.part[name].to_numpy()] for name in ("row", "original")}

@@ -16,12 +16,16 @@ _PIECE_DOCUMENTS = 5000
 
 
 def pieces(tables: Iterable[pa.Table], seed: int) -> Iterator[pa.Table]:
-    """The model's columns and each document's `key`, in pieces of a size that suits a worker."""
+    """The documents, `keyed`, in pieces of a size that suits a worker."""
     for table in tables:
-        table = table.select([name for name in (*COLUMNS, "key") if name in table.column_names])
-        if "key" not in table.column_names:
-            table = table.append_column("key", pa.array(keys(table, seed)))
-        yield from cut(table)
+        yield from cut(keyed(table, seed))
+
+
+def keyed(table: pa.Table, seed: int) -> pa.Table:
+    """The model's columns, and each document's `key`."""
+    table = table.select([name for name in (*COLUMNS, "key") if name in table.column_names])
+    has_key = "key" in table.column_names
+    return table if has_key else table.append_column("key", pa.array(keys(table, seed)))
 
 
 def cut(table: pa.Table, multiple: int = 1) -> Iterator[pa.Table]:

@@ -1,13 +1,15 @@
 """The sample of a stream of documents that the model learns from."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
 from amscluster.errors import InputError
+from amscluster.parallel import overlapped
 from amscluster.progress import Progress
-from amscluster.topics.model.documents import lengths, pieces
+from amscluster.topics.model.documents import keyed, lengths
 
 _SAMPLE_BYTES = 400_000_000
 
@@ -16,7 +18,7 @@ def draw_sample(tables: Iterable[pa.Table], limit: int, seed: int, progress: Pro
     """The distinct texts with the lowest keys, in that order, with their `occurrences`."""
     held: list[pa.Table] = []
     ceiling, added_rows, added_bytes = np.iinfo(np.uint64).max, 0, 0
-    for piece in pieces(tables, seed):
+    for piece in overlapped(partial(keyed, seed=seed), tables):
         progress.advance(len(piece))
         piece = piece.filter(piece["key"].to_numpy() <= ceiling)
         held.append(piece.append_column("occurrences", pa.array(np.ones(len(piece), np.int64))))
@@ -25,7 +27,7 @@ def draw_sample(tables: Iterable[pa.Table], limit: int, seed: int, progress: Pro
             held, added_rows, added_bytes = [_lowest(held, limit)], 0, 0
             if len(held[0]) == limit or lengths(held[0]).sum() >= _SAMPLE_BYTES:
                 ceiling = held[0]["key"][-1].as_py()
-    if not held:
+    if not sum(map(len, held)):
         raise InputError("There are no documents to cluster.")
     return _lowest(held, limit)
 
