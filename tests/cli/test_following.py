@@ -212,6 +212,7 @@ def test_after_a_refit_an_edit_follows_its_topic_or_says_that_it_cannot(out, tmp
     printed = amscluster("cluster", out, "--out", out, "--n-clusters", 1)
     assert "line 1: not applied" in printed
     assert "健康" not in set(read(out).cluster_name)
+    assert ">edits.yaml, line 1: not applied" in (out / "report.html").read_text("utf-8")
     assert "line 1: not applied" in amscluster("edit", out)
     assert (out / "edits.yaml").read_text("utf-8") == typed
 

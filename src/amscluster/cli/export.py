@@ -25,9 +25,5 @@ def export(args: argparse.Namespace) -> None:
         with TemporaryDirectory() as unkept:
             corrected = FolderEdits(folder, run).apply(run, folder / "model", Path(unkept), [])
         placement = Placement.of(run, corrected)
-        # Whoever gets the workbook need not learn the user's folders.
-        remarks = [
-            note.replace(str(folder / "edits.yaml"), "edits.yaml") for note in corrected.notes
-        ]
-        changes = write_workbook(placement, remarks, args.out, progress)
+        changes = write_workbook(placement, corrected.notes, args.out, progress)
     say(*corrected.notes, *changes, f"Workbook of {len(placement.placed):,} documents: {args.out}")

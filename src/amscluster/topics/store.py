@@ -49,9 +49,8 @@ class Run:
     def open(cls, folder: Path) -> "Run":
         settle(folder)
         if not (folder / RUN_FILE).exists():
-            raise InputError(
-                f"{folder} is not the output folder of a run on documents: it has no {RUN_FILE}."
-            )
+            cause = f"it has no {RUN_FILE}" if folder.is_dir() else "there is no such folder"
+            raise InputError(f"{folder} is not the output folder of a run on documents: {cause}.")
         try:
             content = read_json(folder / RUN_FILE)
             is_readable = content["format"] == FORMAT

@@ -1,7 +1,9 @@
 """The edits of a run's folder, applied to the run that is about to be written there."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from amscluster.out_folder import EDITS_FILE
 from amscluster.topics.edits.apply import Corrected, apply_edits
 from amscluster.topics.edits.entries import Edit
 from amscluster.topics.edits.file import EditsFile
@@ -42,7 +44,9 @@ class FolderEdits:
                 self._ledger.reword(edit, written)
         self._ledger.forget_others(edits + more)
         self._ledger.write(staging)
-        return corrected
+        # The report and the workbook quote the notes, to people who need not learn the folder.
+        path = str(self._folder / EDITS_FILE)
+        return replace(corrected, notes=[n.replace(path, EDITS_FILE) for n in corrected.notes])
 
     def _apply(self, run: Run, model: Path, edits: list[Edit], is_strict: bool) -> Corrected:
         words, seed = load_options(model), load_summary(model).seed
