@@ -33,7 +33,7 @@ def hold_after(site, count):
     return resume
 
 
-@pytest.mark.parametrize(("stop", "quota"), [(signal.SIGKILL, 200), (signal.SIGINT, 20)])
+@pytest.mark.parametrize(("stop", "quota"), [(signal.SIGKILL, 80), (signal.SIGINT, 20)])
 def test_a_stopped_crawl_resumes_without_asking_twice(project, site, stop, quota):
     categories = ["edu", "health", "war"]
     for category in categories:
