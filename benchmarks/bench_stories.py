@@ -25,7 +25,6 @@ from amscluster.topics.stories.signature import (
     pack,
 )
 from amscluster.topics.stories.windows import Joiner
-from amscluster.topics.story_parts import story_headlines
 from amscluster.topics.story_search import search_run
 
 BATCH = 1000
@@ -98,7 +97,7 @@ def whole_step() -> Row:
     with tempfile.TemporaryDirectory() as name:
         runs = [stored_run(count, Path(name, str(count))) for count in (10_000, 100_000)]
         small, large = paired(*(partial(stories, run) for run in runs), rounds=3)
-        few, many = (len(story_headlines(run)) for run in runs)
+        few, many = (len(run.headlines()) for run in runs)
     note = f"{many:,} stories against {few:,}"
     name = "Stories and headlines of 100,000 dated articles"
     return Row(name, "10,000", large, small, "within 12×", note=note)

@@ -60,6 +60,17 @@ def overlapped(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
         yield from map(Future.result, pending)
 
 
+@contextmanager
+def meanwhile(work: Callable[..., Result], *arguments: Any) -> Iterator[Future[Result]]:
+    """Work that releases the GIL, done by the end of the block; beside it, given a second core."""
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work, *arguments)
+        if thread_count() == 1:
+            future.result()
+        yield future
+        future.result()
+
+
 def single_threaded_blas() -> AbstractContextManager[Any]:
     """BLAS rounds differently on different thread counts; map_threads does not."""
     from threadpoolctl import threadpool_limits

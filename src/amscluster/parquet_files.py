@@ -13,10 +13,11 @@ import pyarrow.parquet as pq
 
 from amscluster.atomic import atomic
 from amscluster.errors import InputError
-from amscluster.parallel import overlapped
+from amscluster.parallel import map_threads, overlapped, thread_count
 
 _FACTS = b"amscluster"
 _FORMAT = 1
+_ROWS_A_THREAD = 50_000  # of a file, to be worth opening it again
 
 
 def write_table(path: Path, columns: dict[str, Any], **facts: Any) -> None:
@@ -83,7 +84,9 @@ def take_across(
         if not isinstance(source, Path):
             found.append(source.select(columns).take(own))
         elif len(own):
-            found += take_rows(source, own, columns)
+            shares = np.array_split(own, min(thread_count(), 1 + size // _ROWS_A_THREAD))
+            readers = (take_rows(source, share, columns) for share in shares)
+            found += chain.from_iterable(map_threads(list, readers))
     table = pa.concat_tables(found)
     return table if np.array_equal(wanted, rows) else table.take(order)
 

@@ -8,6 +8,8 @@ import sys
 def prepare_process() -> None:
     # The collector would otherwise scan the growing heap of modules again and again.
     gc.set_threshold(1_000_000, 20, 20)
+    # A thread that is back from Arrow or a kernel would otherwise wait 5 ms for the GIL.
+    sys.setswitchinterval(0.0002)
     # Arrow and NumPy then reuse each other's memory; fresh pages are slow to come by.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Having freed this, glibc reuses blocks up to its size instead of unmapping them.

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from amscluster.atomic import write_json
+from amscluster.parallel import meanwhile
 from amscluster.report.catalogue import CATALOGUE_FILE
 from amscluster.report.cataloguing import catalogue_of
 from amscluster.report.html import write_report
 from amscluster.report.texts import write_texts
+from amscluster.topics.assignments import write_assignments
 from amscluster.topics.edits.entries import Edit
 from amscluster.topics.edits.folder import FolderEdits
 from amscluster.topics.overview import Overview
+from amscluster.topics.placement import Placement
 from amscluster.topics.results import write_results
 from amscluster.topics.store import Run
 
@@ -20,8 +23,13 @@ def publish(
 ) -> Overview:
     """Write all that is worked out from the parts, the model in `model` and the edits."""
     corrected = edits.apply(run, model, staging, [*more])
-    placement, overview = write_results(run, model, corrected, staging)
-    catalogue = catalogue_of(placement, overview, write_texts(placement, staging))
-    write_json(staging / CATALOGUE_FILE, catalogue)
-    write_report(overview, catalogue, staging / "report.html")
+    placement = Placement.of(run, corrected)
+    with (
+        meanwhile(write_assignments, placement, staging),
+        meanwhile(write_texts, placement, staging) as shards,
+    ):
+        overview = write_results(placement, model, corrected, staging)
+        catalogue = catalogue_of(placement, overview, shards.result())
+        write_json(staging / CATALOGUE_FILE, catalogue)
+        write_report(overview, catalogue, staging / "report.html")
     return overview

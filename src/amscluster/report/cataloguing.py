@@ -32,9 +32,11 @@ def catalogue_of(placement: Placement, overview: Overview, shards: list[Shard]) 
         "behind": behind.astype("<i4"),  # how many rows back the document that it reprints is
         "unfit": unfit.astype(np.uint8),
         "confidence": (100 * placed["confidence"].to_numpy()).round().astype(np.uint8),
-        "typicality": _within_topic(placed["typicality"].to_numpy(), topics),
     }
-    parents = placement.at("story")["parent"].fill_null(NO_CLUSTER).to_numpy().astype("<i4")
+    columns = {name: values[first:] for name, values in columns.items()}
+    columns["typicality"] = _within_topic(placed["typicality"].to_numpy()[first:], topics[first:])
+    parents = placement.at("story")["parent"].fill_null(NO_CLUSTER)
+    columns["storyParent"] = parents.to_numpy().astype("<i4")
     subtopics = placement.at("subtopic").select(["id", "parent", "name", "keywords", "size"])
     return {
         "first": first,
@@ -48,8 +50,7 @@ def catalogue_of(placement: Placement, overview: Overview, shards: list[Shard]) 
             each | {"keywords": each["keywords"][:_KEYWORDS]} for each in subtopics.to_pylist()
         ],
         "stories": _stories(placement, overview, first),
-        "columns": {name: _packed(values[first:]) for name, values in columns.items()}
-        | {"storyParent": _packed(parents)},
+        "columns": {name: _packed(values) for name, values in columns.items()},
         "shards": shards,
     }
 

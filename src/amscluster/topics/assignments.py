@@ -13,10 +13,12 @@ from amscluster.arrays import beside
 from amscluster.atomic import atomic
 from amscluster.spreadsheet import CsvWriter
 from amscluster.topics.model.summary import Topic
+from amscluster.topics.placement import Placement
 from amscluster.topics.store import OWN, Run
 
 
-def write_assignments(run: Run, placed: pa.Table, topics: list[Topic], folder: Path) -> None:
+def write_assignments(placement: Placement, folder: Path) -> None:
+    run, placed, topics = placement.run, placement.placed, placement.topics
     ours = {
         "cluster": placed["cluster"],
         "confidence": placed["confidence"].to_numpy().astype(np.float64).round(4),

@@ -12,7 +12,6 @@ from amscluster.topics.model.amendments import PLACE_COLUMNS, amend, needed_colu
 from amscluster.topics.model.documents import as_matrix
 from amscluster.topics.model.summary import NO_CLUSTER, Topic
 from amscluster.topics.store import Run
-from amscluster.topics.story_parts import history, story_headlines
 
 _EXAMPLES = 2000
 
@@ -34,12 +33,12 @@ class Placement:
         columns = {name: assigned[name] for name in names}
         if corrected.moves:
             columns |= _moved(run, assigned, corrected)
-        facts, stories = run.columns("documents", ["label", "date"]), history(run.parts)
+        facts, stories = run.columns("documents", ["label", "date"]), run.history
         columns |= {"label": facts["label"], "date": facts["date"]}
         placed = pa.table(columns | {"story": stories.stories, "original": stories.originals})
         tables = (
             tally.topic_table(corrected.topics, placed),
-            tally.story_table(story_headlines(run), placed),
+            tally.story_table(run.headlines(), placed),
         )
         return cls(run, corrected.topics, placed, pa.concat_tables(tables))
 

@@ -1,4 +1,4 @@
-"""The files that people and the report read, worked out from a run's parts, model and edits."""
+"""The summaries that people and the report read, from a run's parts, model and edits."""
 
 from pathlib import Path
 
@@ -9,26 +9,22 @@ from amscluster.atomic import write_json
 from amscluster.parquet_files import write_parquet
 from amscluster.spreadsheet import write_csv
 from amscluster.topics import tally
-from amscluster.topics.assignments import write_assignments
 from amscluster.topics.edits.apply import Corrected
 from amscluster.topics.model.amendments import Amendments
 from amscluster.topics.model.files import save_amendments
 from amscluster.topics.overview import OVERVIEW_FILE, Overview
 from amscluster.topics.parts import FORMAT
 from amscluster.topics.placement import Placement
-from amscluster.topics.store import Run
 from amscluster.topics.summarise import summarise
 from amscluster.topics.trends import find_trends
 
 
 def write_results(
-    run: Run, model: Path, corrected: Corrected, folder: Path
-) -> tuple[Placement, Overview]:
-    placement = Placement.of(run, corrected)
-    placed = placement.placed
+    placement: Placement, model: Path, corrected: Corrected, folder: Path
+) -> Overview:
+    run, placed = placement.run, placement.placed
     amendments = Amendments(corrected.topics, run.found.steps + corrected.steps)
     save_amendments(amendments, model, folder / "model")
-    write_assignments(run, placed, corrected.topics, folder)
     write_parquet(placement.tree, folder / "topics.parquet")
     if trends := find_trends(placement):
         write_csv(trends.table, folder / "trends.csv")
@@ -37,7 +33,7 @@ def write_results(
     write_csv(_clusters(overview, placed), folder / "clusters.csv")
     write_json(folder / OVERVIEW_FILE, {"format": FORMAT, **overview})
     run.record(folder)
-    return placement, overview
+    return overview
 
 
 def _clusters(overview: Overview, placed: pa.Table) -> pa.Table:

@@ -24,19 +24,26 @@ class Showcase:
 
     def __init__(self, assigned: pa.Table) -> None:
         self._assigned = assigned
-        keys, clusters = assigned["key"].to_numpy(), assigned["cluster"].to_numpy()
-        placed = np.flatnonzero(clusters != NO_CLUSTER)
-        by_key = placed[np.argsort(keys[placed], kind="stable")]
-        self.mapped = by_key[by_key >= first_reported(len(keys))][:MAP_POINTS]
-        distinct = by_key[np.unique(keys[by_key], return_index=True)[1]]
-        confidence = assigned["confidence"].to_numpy()[distinct]
-        self.uncertain = distinct[np.argsort(confidence, kind="stable")[:_UNCERTAIN]]
-        typicality = assigned["typicality"].to_numpy()[distinct]
-        self._ranked = distinct[np.lexsort((-typicality, clusters[distinct]))]
-        self._clusters = clusters[self._ranked]
+        self._keys, self._clusters, self._typicality = (
+            assigned[name].to_numpy() for name in ("key", "cluster", "typicality")
+        )
+        placed = np.flatnonzero(self._clusters != NO_CLUSTER)
+        reported = placed[placed >= first_reported(len(assigned))]
+        self.mapped = reported[np.argsort(self._keys[reported], kind="stable")[:MAP_POINTS]]
+        self.uncertain = self._lowest(placed, assigned["confidence"].to_numpy()[placed], _UNCERTAIN)
 
     def typical(self, cluster: int) -> np.ndarray:
-        return self._ranked[slice(*self._clusters.searchsorted([cluster, cluster + 1]))][:_TYPICAL]
+        members = np.flatnonzero(self._clusters == cluster)
+        return self._lowest(members, -self._typicality[members], _TYPICAL)
+
+    def _lowest(self, rows: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+        """The rows with the lowest values, and no text twice."""
+        distinct = near = np.zeros(0, np.intp)
+        while len(distinct) < count and len(near) < len(rows):  # sorts only as many as it must
+            last = min(10 * max(count, len(near)), len(rows) - 1)
+            near = np.flatnonzero(~(values > np.partition(values, last)[last]))
+            distinct = near[np.unique(self._keys[rows[near]], return_index=True)[1]]
+        return rows[distinct[np.argsort(values[distinct], kind="stable")[:count]]]
 
     def documents(self, run: Run, rows: np.ndarray) -> dict[int, Document]:
         stored = run.take("documents", rows, ["id", "title", "url"]).to_pylist()

@@ -20,6 +20,7 @@ from amscluster.parquet_files import count_rows, take_across
 from amscluster.topics.model.amendments import Amendments
 from amscluster.topics.model.documents import digests
 from amscluster.topics.parts import FORMAT, FOUND, KINDS, FilePart, Kind, Part
+from amscluster.topics.stories.history import History
 
 RUN_FILE = "run.json"
 STORED = (*KINDS, FOUND, "model")  # the folders that an update only adds to
@@ -82,6 +83,17 @@ class Run:
     def starts(self) -> np.ndarray:
         """Each part's first row, and then the number of documents."""
         return np.cumsum([0, *(part.size for part in self.parts)])
+
+    @cached_property
+    def history(self) -> History:
+        """Of its stories. Every part must have had its stories found."""
+        return History([part.content("stories") for part in self.parts])
+
+    def headlines(self) -> pa.Table:
+        """Each story's `id`, `name`, `keywords`, the `row` that it is named after, and `added`."""
+        tables = [part.read("headlines") for part in self.parts]
+        added = np.repeat([part.number for part in self.parts], [len(table) for table in tables])
+        return pa.concat_tables(tables).append_column("added", pa.array(added, pa.int32()))
 
     def columns(self, kind: Kind, names: list[str]) -> pa.Table:
         """These columns for every document, oldest first."""

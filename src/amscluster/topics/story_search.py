@@ -17,7 +17,6 @@ from amscluster.topics.stories.history import History
 from amscluster.topics.stories.search import Found, find_stories
 from amscluster.topics.stories.signature import SIGNATURE_SCHEMA
 from amscluster.topics.stories.windows import WINDOW_SCHEMA, Window, windows
-from amscluster.topics.story_parts import history
 
 Take: TypeAlias = Callable[[np.ndarray, list[str]], pa.Table]  # columns of some assigned rows
 
@@ -49,7 +48,7 @@ def add_stories(run: Run, options: TextOptions) -> None:
     *earlier, part = run.parts
     signatures = part.read("assigned", SIGNATURE_SCHEMA.names)
     days = day_numbers(part.read("documents", ["date"])["date"])
-    found = find_stories(signatures, days, history(earlier))
+    found = find_stories(signatures, days, Run(earlier, run.origin).history)
     part.write("stories", [found.part])
     openings = run.take("assigned", found.gists.rows(), OPENING_COLUMNS)
     part.write("headlines", [headlines(found.gists, openings, options)])

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from amscluster.cluster.scores import table_ari, table_nmi
 from amscluster.topics.model.summary import COLUMN_OF, Topic
 from amscluster.topics.overview import Confusion, SetAside, Stories, Timeline
+from amscluster.topics.stories.days import UNDATED, day_numbers
 from amscluster.urls import without_credentials
 
 _MAX_LABELS = 2000  # more than this are not categories
@@ -36,22 +37,17 @@ TOPICS_SCHEMA = pa.schema(
 
 def topic_table(topics: list[Topic], placed: pa.Table) -> pa.Table:
     """topics.parquet. `placed` has each document's topics and date."""
-    rows = []
+    tables = [TOPICS_SCHEMA.empty_table()]
     for level in dict.fromkeys(topic.level for topic in topics):
-        ids = placed[COLUMN_OF[level]].to_numpy()
-        at_level = [topic for topic in topics if topic.level == level]
-        sizes, first, last = extents(ids, days_of(placed), max(t.id for t in at_level) + 1)
-        rows += [
-            vars(t) | {"size": sizes[t.id], "first_date": first[t.id], "last_date": last[t.id]}
-            for t in at_level
-        ]
-    return pa.Table.from_pylist(rows, TOPICS_SCHEMA)
+        nodes = pa.Table.from_pylist([vars(t) for t in topics if t.level == level], TOPICS_SCHEMA)
+        columns = dict(zip(nodes.column_names, nodes.columns, strict=True))
+        tables.append(pa.table(columns | _extents(placed, level, nodes["id"]), TOPICS_SCHEMA))
+    return pa.concat_tables(tables)
 
 
 def story_table(headlines: pa.Table, placed: pa.Table) -> pa.Table:
     """The stories' rows of topics.parquet. A story's parent is the subtopic with most of it."""
     stories, count = placed["story"].to_numpy(), len(headlines)
-    sizes, first, last = extents(stories, days_of(placed), count)
     parents = placed["subtopic"].to_numpy()
     both = (stories >= 0) & (parents >= 0)
     pairs, held = np.unique(
@@ -63,8 +59,7 @@ def story_table(headlines: pa.Table, placed: pa.Table) -> pa.Table:
     parent[told] = pairs[most].astype(np.int32)
     columns = {name: headlines[name] for name in ("id", "name", "keywords", "added")}
     columns |= {"level": ["story"] * count, "parent": pa.array(parent, mask=parent < 0)}
-    columns |= {"size": sizes, "first_date": first, "last_date": last}
-    return pa.table(columns, TOPICS_SCHEMA)
+    return pa.table(columns | _extents(placed, "story", headlines["id"]), TOPICS_SCHEMA)
 
 
 def story_summary(stories: pa.Table) -> Stories:
@@ -95,13 +90,19 @@ def usual_span(days: np.ndarray) -> tuple[np.datetime64, np.datetime64]:
     return distinct[first], distinct[last]
 
 
-def extents(ids: np.ndarray, days: np.ndarray, count: int) -> tuple[list, list, list]:
-    """The size, first date and last date of each id below `count`."""
-    ids, days = ids[ids >= 0], days[ids >= 0]
-    first, last = np.full((2, count), "NaT", "datetime64[D]")
-    np.fmin.at(first, ids, days)
-    np.fmax.at(last, ids, days)
-    return np.bincount(ids, minlength=count).tolist(), first.tolist(), last.tolist()
+def _extents(placed: pa.Table, level: str, ids: pa.ChunkedArray) -> dict[str, pa.Array]:
+    """The size, first date and last date of each of these ids."""
+    column = placed[COLUMN_OF[level]].to_numpy() + 1  # past those that are in none
+    wanted, days = ids.to_numpy() + 1, day_numbers(placed["date"])
+    count, dated = max(column.max(initial=0), wanted.max(initial=0)) + 1, days != UNDATED
+    first, last = np.full(count, -UNDATED, np.int32), np.full(count, UNDATED, np.int32)
+    np.minimum.at(first, column[dated], days[dated])
+    np.maximum.at(last, column[dated], days[dated])
+    first, last = (
+        pa.array(each[wanted], pa.date32(), last[wanted] == UNDATED) for each in (first, last)
+    )
+    sizes = np.bincount(column, minlength=count)[wanted]
+    return {"size": sizes, "first_date": first, "last_date": last}
 
 
 def confusion(placed: pa.Table, topics: list[int]) -> Confusion | None:

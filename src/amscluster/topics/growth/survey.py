@@ -8,7 +8,6 @@ import pyarrow as pa
 from amscluster.topics.growth.pool import Pool
 from amscluster.topics.model.amendments import CLAIM_COLUMNS, PLACE_COLUMNS, Step, amend
 from amscluster.topics.store import Run
-from amscluster.topics.story_parts import history
 
 _OF_THE_BATCH, _OF_RECENT_BATCHES, _OF_THE_REST = 2000, 1500, 2000
 RECENT_BATCHES = 32
@@ -44,7 +43,7 @@ class Survey:
 def _sample(run: Run) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Rows in the order of their keys, their ages and their weights. Reprints are left out."""
     keys = run.columns("assigned", ["key"])["key"].to_numpy()
-    rows = np.flatnonzero(history(run.parts).originals == np.arange(len(keys)))
+    rows = np.flatnonzero(run.history.originals == np.arange(len(keys)))
     last = len(run.parts) - 1
     ages = last + 1 - run.starts.searchsorted(rows, "right")
     kinds = np.digitize(ages, [1, min(last, RECENT_BATCHES)])

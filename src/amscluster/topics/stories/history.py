@@ -81,7 +81,9 @@ class History:
     @cached_property
     def reports(self) -> np.ndarray:
         """The entries of the documents that reprint no other, ascending."""
-        return np.sort(self.entries[self.originals == np.arange(len(self))])
+        is_report = np.zeros(len(self.column("row")), bool)
+        is_report[self.entries] = self.originals == np.arange(len(self))
+        return np.flatnonzero(is_report)
 
     def column(self, name: str) -> np.ndarray:
         """Every entry's `row`, `story`, `original` or `day`."""
