@@ -111,13 +111,13 @@ def stream_processes(
 @contextmanager
 def helpers(
     work: Callable[[Item], Result], rehearsal: Item, wanted: bool
-) -> Iterator[Callable[[Iterable[Item]], Iterator[Result]]]:
-    """Gives `partial(map, work)`, shared with processes if they are `wanted`.
+) -> Iterator[Callable[[Iterable[Item]], Iterable[Result]]]:
+    """Gives `partial(map, work)`, shared with processes if they are `wanted`, or else threads.
 
     They start at once and load what they need by a `rehearsal`, while the caller makes the items.
     """
     if not wanted or thread_count() == 1:
-        yield partial(map, work)
+        yield partial(map_threads, work)
         return
     others = _process_count() - 1
 
