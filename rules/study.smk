@@ -15,7 +15,7 @@ rule runs:
     priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
-    threads: plan.threads()
+    threads: plan.threads(is_heavy=cfg.optimiser == "swarm")
     resources:
         mem_mb=plan.need(600, 1),
         runtime=plan.need(10, 0.05),

@@ -15,6 +15,7 @@ from amscluster.cluster.sokal_sneath import sokal_sneath
 from amscluster.parallel import single_threaded_blas
 from amscluster.parquet_files import read_columns, read_facts
 from amscluster.study.classes import Classes
+from amscluster.study.pairs import read_pairs
 from amscluster.study.points import read_points
 
 MEASURES = ("nmi", "ari", "ss", "silhouette")
@@ -46,10 +47,7 @@ class Ensemble:
             runs |= facts["runs"]
         self._classes = Classes.read(cell.classes)
         self.partitions = np.array([labels[name] for name in names])
-        pairs = read_columns(cell.pairs)
-        row_of = {name: row for row, name in enumerate(pairs)}
-        shared = np.array([pairs[name] for name in names])[:, [row_of[name] for name in names]]
-        scores = sokal_sneath(shared, self.partitions.shape[1])
+        scores = sokal_sneath(read_pairs(cell.pairs, names), self.partitions.shape[1])
         self.runs = [
             {"metric": metric, "run": number, "ss": score, **runs[name]}
             for (metric, number), name, score in zip(dealt, names, scores.tolist(), strict=True)

@@ -18,7 +18,6 @@ from amscluster.workflow.paths import GridPaths
 from amscluster.workflow.source import TABLES, Source, named_tables, update_files, user_file
 
 _SHARD_BYTES = 100_000_000
-_WORTH_THREADS = 20_000_000
 _MAX_THREADS = 4
 _WORD_LISTS = ("dictionary", "stop_words")
 _FILES = (*_WORD_LISTS, "vectors")
@@ -98,9 +97,9 @@ class Plan:
     def site_flags(self, wildcards: Any, input: Any) -> list[str]:
         return [f"--site={self.source.site}", f"--configfile={self.configfile}"]
 
-    def threads(self) -> int:
-        """Small jobs are mostly imports, and run best side by side."""
-        return _MAX_THREADS if self.source.size > _WORTH_THREADS else 1
+    def threads(self, is_heavy: bool = False) -> int:
+        """Within one shard's size much of a job is imports, so jobs run best side by side."""
+        return _MAX_THREADS if is_heavy or self.source.size > _SHARD_BYTES else 1
 
     def need(self, base: int, per_mb: float = 0, sharded: bool = False) -> Callable[..., int]:
         """Megabytes or minutes that follow the megabytes of text, and double at each retry."""

@@ -11,6 +11,7 @@ from amscluster.cluster.silhouette import mean_silhouettes
 from amscluster.parallel import single_threaded_blas
 from amscluster.parquet_files import read_columns, write_table
 from amscluster.study.classes import Classes
+from amscluster.study.pairs import write_pairs
 from amscluster.study.points import read_points
 
 
@@ -46,6 +47,5 @@ def run(
         every |= read_columns(path)
     every |= partitions
     # Counted here once, so that an ensemble of any size only has to look its pairs up.
-    shared = shared_pairs(np.array(list(every.values())))
-    write_table(pairs, dict(zip(every, shared, strict=True)))
+    write_pairs(pairs, list(every), shared_pairs(np.array(list(every.values()))))
     write_table(output, partitions, runs=runs)
