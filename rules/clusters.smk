@@ -1,6 +1,7 @@
 from amscluster.workflow.story_memory import story_memory
 
 IS_SHARDED = len(plan.shards) > 1
+IS_EMBEDDED = bool(cfg.embedding_model)
 STORE, CLUSTERS = f"{OUT}/store", f"{OUT}/clusters"
 KINDS = ["documents", "assigned", "stories", "headlines"]
 # The later batches by number: each one's flags, and the inputs that stand for its content.
@@ -33,7 +34,7 @@ rule fit:
     priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
-    threads: plan.threads()
+    threads: plan.threads(is_heavy=IS_EMBEDDED)
     resources:
         mem_mb=plan.need(2500, 0.05),
         runtime=plan.need(15, 0.002),
@@ -68,7 +69,7 @@ rule assign:
     priority: BEFORE_SCORES
     conda:
         ENVIRONMENT
-    threads: plan.threads()
+    threads: plan.threads(is_heavy=IS_EMBEDDED)
     resources:
         mem_mb=plan.need(2500, 1, sharded=True),
         runtime=plan.need(10, 0.05, sharded=True),
@@ -171,7 +172,7 @@ rule update:
         batch=r"(?!0{6})\d{6}",
     conda:
         ENVIRONMENT
-    threads: plan.threads()
+    threads: plan.threads(is_heavy=IS_EMBEDDED)
     resources:
         mem_mb=plan.need(2500, 1),
         runtime=plan.need(15, 0.002),
@@ -214,10 +215,12 @@ rule cluster_report:
     params:
         name=plan.source.name,
         site=SITE or [],
+        reading=plan.flags(*READING),
         parts=1 + len(BATCHES),
         store=subpath(input.model, ancestor=2),
         clusters=subpath(output.report, parent=True),
         amscluster=plan.command,
     shell:
         "{params.amscluster:q} step cluster_report --store {params.store:q} --name={params.name:q}"
-        " --parts {params.parts} --site {params.site:q} --out {params.clusters:q} --log {log:q}"
+        " --parts {params.parts} --site {params.site:q} {params.reading:q}"
+        " --out {params.clusters:q} --log {log:q}"

@@ -60,3 +60,16 @@ def test_the_workflow_does_not_drop_what_the_command_added(project):
     write_batch(project, 0)
     amscluster(project, "update", "results/news", "later/0.csv")
     assert "List their files under `updates:`" in project.run("-n", fails=True)
+
+
+def test_the_command_updates_by_the_columns_that_the_config_names(project):
+    project.config["text_column"] = "text"
+    project.run(REPORT)
+    bodies = [each["body"] for each in samples.articles()[12:15]]
+    later = pd.DataFrame({"正文": ["见附件"] * 3, "text": bodies})
+    later.to_csv(project.folder / "later.csv", index=False)
+    amscluster(project, "update", "results/news", "later.csv")
+    assert (
+        pd.read_parquet(project.folder / CLUSTERS / "documents/000001.parquet").text.tolist()
+        == bodies
+    )

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from amscluster.atomic import share_file
 from amscluster.cli.publish import publish
+from amscluster.cli.reading import named_columns
+from amscluster.corpus.options import ReadOptions
 from amscluster.out_folder import output_folder
 from amscluster.topics.edits.folder import FolderEdits
 from amscluster.topics.left_out import set_aside
@@ -12,9 +14,17 @@ from amscluster.topics.parts import FilePart
 from amscluster.topics.store import RUN_NAMES, Origin, Run
 
 
-def run(store: Path, out: Path, name: str, parts: int = 1, site: str | None = None) -> None:
+def run(
+    store: Path,
+    out: Path,
+    name: str,
+    reading: ReadOptions,
+    parts: int = 1,
+    site: str | None = None,
+) -> None:
+    """The folder remembers the columns named in `reading`, for `amscluster update`."""
     files = [FilePart(store, number) for number in range(parts)]
-    stored = Run([*files], Origin("cluster", name, site == "sample"))
+    stored = Run([*files], Origin("cluster", name, site == "sample", named_columns(reading)))
     with output_folder(out, RUN_NAMES) as staging:
         for part in files:
             part.share_with(staging)
