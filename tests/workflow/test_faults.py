@@ -114,7 +114,7 @@ def test_a_source_that_is_edited_during_a_run_and_restored(tmp_path):
     (tmp_path / "results/news/logs").mkdir(parents=True)
     with FileLock(tmp_path / "results/news/logs/.corpus.log.lock"):  # holds the job back
         process = project.start("corpus")
-        wait_for(process, tmp_path, ".snakemake/amscluster/run/news/config.json")
+        wait_for(process, tmp_path, ".snakemake/amscluster/run/news/seen.json")
         samples.write_corpus(source, 13)
     assert "has changed since the workflow started" in process.communicate()[0]
     source.write_bytes(original)

@@ -51,6 +51,10 @@ def test_seven_days_with_one_missed_one_killed_and_one_broken(tmp_path, site):
         assert len(set(names)) == len(names)
         return dict(zip(names, table["cluster"], strict=True))
 
+    def holding_the_key():
+        files = (path for path in tmp_path.glob("*/**/*") if path.is_file())
+        return [path for path in files if KEY.encode() in path.read_bytes()]
+
     publish(4)  # too old for the study, and for any refresh
     expected = publish(12)
     refresh()  # day 1 is the first crawl
@@ -73,6 +77,7 @@ def test_seven_days_with_one_missed_one_killed_and_one_broken(tmp_path, site):
     with project.start(TARGET, "--refresh", installed=True) as process:
         wait_until(lambda: stalled.keys() <= {path for path, *_ in site.log[before:]})
         os.killpg(process.pid, signal.SIGKILL)
+    assert {path.stat().st_mode & 0o077 for path in holding_the_key()} == {0}
     resume.set()
     assert topics() == second
 
@@ -95,8 +100,8 @@ def test_seven_days_with_one_missed_one_killed_and_one_broken(tmp_path, site):
     assert site.requests().total() == 1 + len(CATEGORIES)  # robots.txt, and the first pages
 
     project.run("provenance")
-    files = [*out.rglob("*"), *(tmp_path / ".snakemake").glob("[lm]*/**/*")]
-    assert not [path for path in files if path.is_file() and KEY.encode() in path.read_bytes()]
+    project.run(TARGET, "--report", "results/workflow.html")
+    assert not holding_the_key()
     assert "apikey=***" in (out / "provenance.json").read_text("utf-8")
 
 

@@ -46,10 +46,18 @@ rule spaced:
     shell:
         "{{params.amscluster:q}} step count --corpus {{input.corpus:q}} --segmenter whitespace"
         " --output {{output:q}}"
+
+rule copied:  # like a cluster's node, its job reads the Snakefile again
+    input:
+        "spaced.parquet",
+    output:
+        "copied.parquet",
+    run:
+        Path(output[0]).write_bytes(Path(input[0]).read_bytes())
 """)
-    assert project.pending("spaced") == {"spaced": 1}
-    project.run("spaced")
-    assert pq.read_metadata(project.folder / "spaced.parquet").num_rows > 60
+    assert project.pending("copied") == {"spaced": 1, "copied": 1}
+    project.run("copied")
+    assert pq.read_metadata(project.folder / "copied.parquet").num_rows > 60
 
 
 def test_as_a_module(tmp_path):

@@ -18,6 +18,7 @@ from amscluster.out_folder import EDITS_FILE, check_closed
 from amscluster.topics.model.settings import model_identity, resolve_model
 from amscluster.workflow import guard
 from amscluster.workflow.config import READING
+from amscluster.workflow.crawl_copy import copy_crawl_config
 from amscluster.workflow.digests import code_digest, file_digest, libraries, path_digest
 from amscluster.workflow.messages import plain_errors
 from amscluster.workflow.plan import Plan
@@ -53,7 +54,8 @@ class Tracker:
         self._used[rule] = {key: self._content(key) for key in files} | more
         if self._inputs:  # a user's own rule, after ours: Snakemake alone tracks its params
             self._stamp_rule(rule, {})
-            self._write()
+            if self._is_main:
+                self._write()
         return lambda wildcards: self._inputs[rule]
 
     def stamp(self, name: str, /, **content: Any) -> str:
@@ -163,8 +165,8 @@ class Tracker:
         while self._changed:
             write_json(*self._changed.popitem(), indent=1)
         write_json(Path(self._plan.seen), self._seen)
-        config = self._plan.config.model_dump(mode="json", exclude_unset=True)
-        write_json(Path(self._plan.configfile), config)
+        if self._source.site:
+            copy_crawl_config(self._plan.config.crawl, Path(self._plan.configfile))
 
 
 def _read(path: Path) -> dict[str, Any]:
