@@ -1,6 +1,5 @@
 """What the console says when the workflow ends."""
 
-import csv
 from pathlib import Path
 
 from amscluster.errors import printable
@@ -15,15 +14,14 @@ def verdict(folder: Path, model_written: bool, compared: bool) -> str:
 
     from amscluster.parquet_files import read_table
 
-    with (folder / "clusters/clusters.csv").open(encoding="utf-8-sig", newline="") as file:
-        clusters = list(csv.DictReader(file))
     overview = read_overview(folder / "clusters")
+    clusters = overview["clusters"]
     grid = ScoreGrid(read_table(folder / "scores.parquet").to_pylist())
     tests = pyarrow.csv.read_csv(folder / "significance.csv").to_pylist()
     lines = [
         "",
         f"{len(clusters)} clusters, found without labels:",
-        *(f"{row['cluster']:>4} {int(row['size']):>9,}  {row['name']}" for row in clusters),
+        *(f"{row['cluster']:>4} {row['size']:>9,}  {row['name']}" for row in clusters),
         *news_lines(overview),
         *rising_lines(overview),
         "",

@@ -1,6 +1,5 @@
 """A fitted clustering of numbers: scale, centres and names, saved as JSON."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from amscluster.atomic import atomic, read_json
+from amscluster.atomic import read_json, write_json
 from amscluster.cluster.kmeans import distances
 from amscluster.corpus.log import log
 from amscluster.errors import InputError
@@ -88,10 +87,7 @@ class TableModel:
     def save(self, folder: Path) -> None:
         scaling = {key: np.asarray(value).tolist() for key, value in vars(self.scaling).items()}
         fields = vars(self) | {"scaling": scaling, "centres": self.centres.tolist()}
-        with atomic(folder / MODEL_FILE) as scratch:
-            scratch.write_text(
-                json.dumps({"format": _FORMAT} | fields, ensure_ascii=False), "utf-8"
-            )
+        write_json(folder / MODEL_FILE, {"format": _FORMAT} | fields)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from amscluster.cluster.k_names import DEFAULT_RULE
 
 SCALES = ("auto", "standard", "minmax", "none")
+BUILT_IN = ("iris", "wine", "yeast")
+STUDY_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,3 @@ class FitOptions:
     scale: str = "auto"
     rule: str = DEFAULT_RULE
     k_max: int | None = None
-
-
-BUILT_IN = ("iris", "wine", "yeast")
-STUDY_FORMAT = 1

@@ -1,6 +1,5 @@
 """Zhou and Zhao's experiments on one table: the K of each rule, and each optimiser's results."""
 
-import json
 import logging
 import time
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from amscluster.atomic import atomic
+from amscluster.atomic import write_json
 from amscluster.errors import InputError
 from amscluster.study.tables.builtin import PAPER_K, PAPER_SILHOUETTE_PEAK, load_builtin
 from amscluster.study.tables.model import ColumnScale
@@ -57,8 +56,7 @@ def study_table(table: str, out: Path, seed: int = 0, seeds: int = SEEDS) -> Non
             for trial in _optimise(points, classes, k, run_seeds)
         ],
     }
-    with atomic(out) as scratch:
-        scratch.write_text(json.dumps(result), "utf-8")
+    write_json(out, result)
 
 
 def _read(path: Path, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,5 @@
 """The table study's two CSV files and its figures, from each table's result."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.arrays import distinct_names
-from amscluster.atomic import write_json
+from amscluster.atomic import read_json, write_json
 from amscluster.errors import InputError
 from amscluster.report.canvas import publish
+from amscluster.report.scores import Words
 from amscluster.report.table_figures import convergence_figure, curve_figure
 from amscluster.spreadsheet import write_csv
 from amscluster.study.tables import wording
@@ -54,13 +54,13 @@ def summarise_tables(results: Sequence[Path], folder: Path, language: str = "en"
     write_json(folder / "summary.json", summary, indent=1)
 
 
-def _table(path: Path, records: list[Record], title: wording.Words, note: wording.Words) -> Record:
+def _table(path: Path, records: list[Record], title: Words, note: Words) -> Record:
     write_csv(pa.Table.from_pylist(records), path)
     return {"file": path.name, "title": title, "note": note, "glossary": {}, "records": records}
 
 
 def _load(path: Path) -> Record:
-    study: Record = json.loads(path.read_text("utf-8"))
+    study: Record = read_json(path)
     if study.get("format") != STUDY_FORMAT:
         raise InputError(f"{path} is from another version of amscluster. Delete it and rerun.")
     return study
