@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import samples
 import yaml
+from forks import forked
 
 SMALL = {
     "source": "news.parquet",
@@ -20,6 +22,12 @@ SMALL = {
     "ensemble_sizes": [4, 8],
     "tables": [],
 }
+
+
+def _snakemake(folder, command):
+    os.chdir(folder)
+    sys.argv = command
+    runpy.run_module("snakemake", run_name="__main__")
 
 
 @dataclass
@@ -39,13 +47,17 @@ class Project:
         shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns(".snakemake"))
         return Project(folder, dict(self.config), dict(self.env))
 
-    def start(self, *arguments, installed=False):
+    def _arguments(self, arguments, installed):
         (self.folder / "config.yaml").write_text(yaml.safe_dump(self.config), "utf-8")
         own = self.folder / "Snakefile"
         plain = ["snakemake", "-s", own if own.exists() else samples.ROOT / "Snakefile"]
         command = ["amscluster", "run"] if installed else plain
+        return [*map(str, [*command, "--cores", 2, *arguments])]
+
+    def start(self, *arguments, installed=False):
+        """In a new interpreter."""
         return subprocess.Popen(
-            [sys.executable, "-m", *command, "--cores", "2", *arguments],
+            [sys.executable, "-m", *self._arguments(arguments, installed)],
             cwd=self.folder,
             env=os.environ | self.env,
             stdout=subprocess.PIPE,
@@ -55,9 +67,15 @@ class Project:
         )
 
     def run(self, *arguments, fails=False, installed=False):
-        with self.start(*arguments, installed=installed) as process:
-            printed = process.communicate(timeout=600)[0]
-        assert bool(process.returncode) == fails, printed[-4000:]
+        """What it printed. Plain Snakemake in the usual environment is forked, to start sooner."""
+        if installed or self.env or os.name == "nt":
+            with self.start(*arguments, installed=installed) as process:
+                printed, code = process.communicate(timeout=600)[0], process.returncode
+        else:
+            command = self.folder, self._arguments(arguments, installed)
+            code, printed = forked(_snakemake, command, dict(os.environ), 600)
+        assert code is not None, printed[-4000:]
+        assert bool(code) == fails, printed[-4000:]
         return printed
 
     def pending(self, *arguments):

@@ -1,7 +1,6 @@
 """Sites on loopback, made-up articles for them, and the crawler run as a real process."""
 
 import json
-import multiprocessing
 import os
 import random
 import re
@@ -19,17 +18,11 @@ from amscluster_crawler.batch import extract_batch
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.digest import sealed_batches
 from amscluster_crawler.extract import assemble, extract_shard
+from forks import forked
 
 from crawler import run_step
 
 RUN_STEP = Path(run_step.__file__)
-PRELOADED = [
-    "amscluster.cli.check_site",
-    "amscluster_crawler.crawl",
-    "pytest",
-    "scrapy.downloadermiddlewares.cookies",
-    "scrapy.extensions.remote_control",
-]
 WORDS = re.findall(
     "..",
     "今天记者表示发展工作学校学生市场银行医院健康比赛球队部队训练城市政府"
@@ -202,18 +195,8 @@ class Project:
 
     def run(self, step="crawl", expect=0, **variables):
         """Everything that the step printed. It is forked: imports would be most of its time."""
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(PRELOADED)
-        console = self.pages.with_name("console.txt")
-        arguments = self._arguments(step), environment(**variables), console
-        process = context.Process(target=run_step.forked, args=arguments)
-        process.start()
-        try:
-            process.join(120)
-        finally:
-            process.kill()
-        output = console.read_text("utf-8")
-        assert process.exitcode == expect, output
+        code, output = forked(run_step.main, self._arguments(step), environment(**variables), 120)
+        assert code == expect, output
         assert expect == 1 or "Traceback" not in output
         return output
 

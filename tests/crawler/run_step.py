@@ -50,15 +50,5 @@ def main(step, *arguments):
         sys.exit(2)
 
 
-def forked(arguments, environment, output):
-    """As `main`, in a process that was forked with another environment and console."""
-    os.environ.clear()
-    os.environ.update(environment)
-    with output.open("wb") as file:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(file.fileno(), stream.fileno())
-    main(*arguments)
-
-
 if __name__ == "__main__":
     main(*sys.argv[1:])
