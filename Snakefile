@@ -25,6 +25,8 @@ SITE = plan.source.site
 ENVIRONMENT = "../envs/environment.yaml"
 # Other jobs wait, and then fill the cores that are idle while the scores are drawn.
 BEFORE_SCORES = 1
+# The most that a job first asks for if it holds little but the ids of a large corpus.
+STREAMING_MB = 32_000
 
 
 report: "rules/captions/workflow.rst"

@@ -1,6 +1,8 @@
 from amscluster.workflow.story_memory import story_memory
 
 IS_SHARDED = len(plan.shards) > 1
+# Each reads every assigned shard, so planning would grow with the square of their number.
+STORY_SHARDS = plan.shards[:50]
 IS_EMBEDDED = bool(cfg.embedding_model)
 STORE, CLUSTERS = f"{OUT}/store", f"{OUT}/clusters"
 KINDS = ["documents", "assigned", "stories", "headlines"]
@@ -36,7 +38,7 @@ rule fit:
         ENVIRONMENT
     threads: plan.threads(is_heavy=IS_EMBEDDED)
     resources:
-        mem_mb=plan.need(2500, 0.05),
+        mem_mb=plan.need(2500, 0.05, most=STREAMING_MB),
         runtime=plan.need(15, 0.002),
     params:
         words=plan.flags(*WORDS),
@@ -106,7 +108,7 @@ rule stories:
         mem_mb=story_memory,
         runtime=plan.need(10, 0.005),
     params:
-        shards=len(plan.shards),
+        shards=len(STORY_SHARDS),
         model=subpath(input.model, parent=True),
         amscluster=plan.command,
     shell:
@@ -122,7 +124,7 @@ rule deliver:
         corpus=f"{OUT}/corpus.parquet",
         assigned=expand(f"{OUT}/shards/assigned{{shard}}.parquet", shard=plan.shards),
         # With one shard this job searches, which spares a small corpus another job's imports.
-        searched=expand(rules.stories.output, shard=plan.shards) if IS_SHARDED else [],
+        searched=expand(rules.stories.output, shard=STORY_SHARDS) if IS_SHARDED else [],
         settings=tracker.settings("deliver", "vectors"),
     output:
         documents=f"{STORE}/documents/000000.parquet",
@@ -174,7 +176,7 @@ rule update:
         ENVIRONMENT
     threads: plan.threads(is_heavy=IS_EMBEDDED)
     resources:
-        mem_mb=plan.need(2500, 1),
+        mem_mb=plan.need(2500, 1, most=STREAMING_MB),
         runtime=plan.need(15, 0.002),
     params:
         options=plan.flags("vectors"),

@@ -115,7 +115,7 @@ rule corpus:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=plan.need(1500, 1),
+        mem_mb=plan.need(1500, 1, most=STREAMING_MB),
         runtime=plan.need(10, 0.005),
     params:
         reading=READING_FLAGS,

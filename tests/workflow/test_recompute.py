@@ -145,6 +145,12 @@ def test_adding_and_removing_parts_of_the_grid(project, finished):
     assert "euclidean" not in results["scores.parquet"]["method"]
 
 
+def test_many_shards_share_fewer_story_searches(project):
+    pending = project.pending("cluster_report", "--config", "shards=60")
+    assert (pending["assign"], pending["stories"]) == (60, 50)
+    assert "--shard 49 --shards 50" in project.run("-np", "deliver", "--config", "shards=60")
+
+
 def test_content_decides_and_time_stamps_do_not(project):
     source = project.folder / "news.parquet"
     source.touch()

@@ -101,7 +101,10 @@ class Plan:
         """Within one shard's size much of a job is imports, so jobs run best side by side."""
         return _MAX_THREADS if is_heavy or self.source.size > _SHARD_BYTES else 1
 
-    def need(self, base: int, per_mb: float = 0, sharded: bool = False) -> Callable[..., int]:
+    def need(
+        self, base: int, per_mb: float = 0, sharded: bool = False, most: float = math.inf
+    ) -> Callable[..., int]:
         """Megabytes or minutes that follow the megabytes of text, and double at each retry."""
         megabytes = self.source.size / 1e6 / (len(self.shards) if sharded else 1)
-        return lambda wildcards, attempt: math.ceil(base + per_mb * megabytes) * 2 ** (attempt - 1)
+        first = math.ceil(min(base + per_mb * megabytes, most))
+        return lambda wildcards, attempt: first * 2 ** (attempt - 1)
