@@ -1,9 +1,11 @@
+import gc
 import sys
 import time
 
 from snakemake.utils import min_version
 
 from amscluster.report.figure_files import companions
+from amscluster.startup import prepare_process
 from amscluster.study.verdict import bulletin, verdict
 from amscluster.workflow.config import READING, WORDS
 from amscluster.workflow.messages import show_errors
@@ -11,6 +13,7 @@ from amscluster.workflow.plan import Plan, config_file
 from amscluster.workflow.tracker import Tracker
 
 min_version("9.27")
+prepare_process()
 
 
 configfile: config_file(workflow.current_basedir)
@@ -76,6 +79,7 @@ rule all:
 
 
 tracker.record(rules)
+gc.freeze()  # spares the exit a last search of everything that Snakemake imported
 
 
 onstart:
