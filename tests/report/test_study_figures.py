@@ -77,8 +77,9 @@ def test_faint_blocks_show_with_the_label_free_selector_first():
     figure, text = draw(similarity_figure, matrices, groups, {"chi": True, "tfidf": False})
     assert text.index("tfidf\n") < text.index("chi†")
     assert "體育\n$_$" in text
-    red = figure.axes[0].images[0].get_array()[:110, :, 0]
-    assert red[:, 130:].mean() - red[:, :110].mean() > 50
+    red = figure.axes[0].images[0].get_array()[..., 0]
+    edge = len(red) * 60 // 100  # between the two groups
+    assert red[:edge, edge:].mean() - red[:edge, :edge].mean() > 50
 
 
 def test_many_long_category_names_fit():

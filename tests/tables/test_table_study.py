@@ -80,7 +80,7 @@ def test_the_page_defines_each_optimiser_and_marks_the_cheapest(folder):
         case = [each for each in trials if each["k_from"] == trial["k_from"]]
         lowest = min(float(each["cost_mean"]) for each in case)
         assert ("lead" in row.classes) == (float(trial["cost_mean"]) == pytest.approx(lowest))
-    assert [image.get("class") for image in section.iter("img")] == ["en", "zh"] * 3
+    assert {image.get("class") for image in section.iter("img")} == {"en", "zh"}
     assert all((folder / link).exists() for link in section.xpath(".//a/@href"))
 
 

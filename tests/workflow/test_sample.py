@@ -1,3 +1,5 @@
+from base64 import b64encode
+
 import pandas as pd
 import samples
 from projects import SMALL, Project
@@ -15,7 +17,9 @@ def test_from_crawl_to_report(tmp_path):
     (shard,) = out.glob("clusters/report/*.js")
     assert '"folder":"clusters/report"' in report
     assert shard.name in report
-    assert report.count("data:image/png") == 6
+    for figure in tmp_path.glob("results/*/figures/*.png"):
+        assert b64encode(figure.read_bytes()).decode() in report, figure
+    assert "data:image/png" in report
     assert pd.read_csv(out / "scores.csv")["same_terms_as"].isna().all()
     assert "{&#34;per_category&#34;: 40}" in report
     assert set(pd.read_csv(tmp_path / "results/tables/k_selection.csv")["table"]) == {"iris"}
