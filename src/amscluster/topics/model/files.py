@@ -13,11 +13,11 @@ import xxhash
 from amscluster.atomic import atomic, read_json, write_json
 from amscluster.corpus.limits import check_packing
 from amscluster.errors import InputError
-from amscluster.topics.model.amendments import Amendments
 from amscluster.topics.model.summary import Summary, Topic
 
 if TYPE_CHECKING:
     from amscluster.text.options import TextOptions
+    from amscluster.topics.model.amendments import Amendments
     from amscluster.topics.model.model import Model
     from amscluster.topics.model.tree import Tree
 
@@ -64,13 +64,15 @@ def save_model(model: "Model", folder: Path) -> None:
     write_json(folder / TOPICS, {"identity": identity, "topics": [*map(asdict, model.topics)]}, 1)
 
 
-def save_amendments(amendments: Amendments, model: Path, folder: Path) -> None:
+def save_amendments(amendments: "Amendments", model: Path, folder: Path) -> None:
     """For the model saved in `model`, which is in `folder` or will be."""
     identity = load_identity(model)
     write_json(folder / _AMENDMENTS, {"identity": identity, **amendments.to_json()}, indent=1)
 
 
-def load_amendments(folder: Path) -> Amendments:
+def load_amendments(folder: Path) -> "Amendments":
+    from amscluster.topics.model.amendments import Amendments  # and SciPy with it
+
     """The model's topics as they are now, and how a document gets to them."""
     if not (folder / _AMENDMENTS).exists():
         return Amendments(load_topics(folder))
