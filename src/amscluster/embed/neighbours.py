@@ -31,11 +31,16 @@ def most_similar(
     highest = np.full((len(asking), count), -np.inf, dtype)
     starts, *entries = parts(asking.terms, dtype)
     postings = parts(references.postings, dtype)
+    across = np.ascontiguousarray(references.vectors.T)
     step = max(64, _BLOCK_CELLS // len(references))
 
     def search(first: int) -> None:
         block = slice(first, first + step)
-        scores = asking.vectors[block].astype(dtype, copy=False) @ references.vectors.T
+        vectors = asking.vectors[block].astype(dtype, copy=False)
+        # A product over no columns is as slow as one over forty.
+        scores = (
+            vectors @ across if across.size else np.zeros((len(vectors), len(references)), dtype)
+        )
         if np.any(bias):
             scores += bias
         add_shared_terms(starts[first:], *entries, *postings, scores)

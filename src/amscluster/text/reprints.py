@@ -1,6 +1,8 @@
 """Finding reprints: documents that share most of their pairs of consecutive words."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import xxhash
 
 from amscluster.text.count import Tokens
@@ -37,9 +39,9 @@ def is_reprint(sketch: np.ndarray) -> np.ndarray:
     reprint = np.zeros(len(minima), bool)
     for band in range(0, _BINS, 2):
         buckets = minima[:, band] * _MIXER + minima[:, band + 1]
-        _, first, bucket = np.unique(buckets, return_index=True, return_inverse=True)
-        later = np.flatnonzero((first[bucket] != np.arange(len(minima))) & ~reprint)
-        own, earlier = minima[later], minima[first[bucket[later]]]
+        first = pc.index_in(buckets, pa.array(buckets)).to_numpy()  # the first row in each's bucket
+        later = np.flatnonzero((first != np.arange(len(minima))) & ~reprint)
+        own, earlier = minima[later], minima[first[later]]
         filled = (own != _EMPTY) | (earlier != _EMPTY)
         reprint[later] = (filled & (own == earlier)).sum(axis=1) >= _SHARED * filled.sum(axis=1)
     return reprint

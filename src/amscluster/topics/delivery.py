@@ -19,7 +19,7 @@ def deliver(
     progress: Progress = SILENT,
     searched: Iterable[pa.Table] | None = None,
 ) -> None:
-    """`searched` has the windows of the story search, if other processes have done that."""
+    """`searched` has the windows of the story search, if that has been done."""
     (part,) = run.parts
     progress.start("Assigning", part.size)
     part.write("assigned", (amend(each, topics.steps) for each in progress.counting(assigned)))

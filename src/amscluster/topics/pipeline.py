@@ -2,16 +2,22 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from amscluster.parallel import meanwhile
 from amscluster.progress import SILENT, Progress
 from amscluster.topics.delivery import deliver
 from amscluster.topics.model.amendments import Amendments
-from amscluster.topics.model.documents import COLUMNS
+from amscluster.topics.model.counting import CountedSample, count_sample, text_facts
+from amscluster.topics.model.documents import COLUMNS, keys
 from amscluster.topics.model.fit import fit_model
 from amscluster.topics.model.model import Model
 from amscluster.topics.model.settings import FitSettings
+from amscluster.topics.parts import Part
 from amscluster.topics.store import Run
+from amscluster.topics.story_search import search_windows
 
 
 def fit_run(
@@ -20,10 +26,30 @@ def fit_run(
     """Fill a run's one part: store the documents, fit a model to a sample, and assign them all."""
     (part,) = run.parts
     part.write("documents", progress.counting(documents))
-    fit = fit_model(part.tables("documents", COLUMNS), settings, progress, part.size)
+    sample = count_sample(part.tables("documents", COLUMNS), settings, progress, part.size)
+    with meanwhile(_search_sample, part, sample, settings.seed) as searched:
+        fit = fit_model(sample, settings, progress)
     assigned = fit.model.assign(part.tables("documents", COLUMNS), fit.known)
-    deliver(run, assigned, Amendments(fit.model.topics), fit.model.options, progress)
+    deliver(
+        run, assigned, Amendments(fit.model.topics), fit.model.options, progress, searched.result()
+    )
     return fit.model
+
+
+def _search_sample(part: Part, sample: CountedSample, seed: int) -> list[pa.Table] | None:
+    """The story search, if the sample has every text: stories do not depend on topics."""
+    if sample.documents["occurrences"].to_numpy().sum() < part.size:
+        return None
+    facts = pa.table(text_facts(sample.documents))
+    own = np.concatenate([keys(table, seed) for table in part.tables("documents", COLUMNS)])
+    places = pc.index_in(own, facts["key"].combine_chunks()).to_numpy()
+
+    def take(rows: np.ndarray, columns: list[str]) -> pa.Table:
+        return facts.select(columns).take(places[rows])
+
+    return list(
+        search_windows(part.read("documents", ["date"])["date"], take, sample.cleaner.options)
+    )
 
 
 def predict_run(

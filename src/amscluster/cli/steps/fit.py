@@ -5,6 +5,7 @@ from pathlib import Path
 from amscluster.corpus.corpus_file import corpus_batches
 from amscluster.parquet_files import write_tables
 from amscluster.text.word_lists import WordFiles
+from amscluster.topics.model.counting import count_sample
 from amscluster.topics.model.files import save_model
 from amscluster.topics.model.fit import fit_model
 from amscluster.topics.model.settings import SAMPLE_SIZE, FitSettings
@@ -26,6 +27,6 @@ def run(
     settings = FitSettings(
         n_clusters, seed, words.read(), embedding_model, sample_size, embedding_prompt
     )
-    fit = fit_model(as_documents(corpus_batches(corpus), vectors), settings)
+    fit = fit_model(count_sample(as_documents(corpus_batches(corpus), vectors), settings), settings)
     save_model(fit.model, model)
     write_tables(known, [fit.known])

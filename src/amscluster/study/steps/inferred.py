@@ -7,6 +7,7 @@ import pyarrow as pa
 from amscluster.parquet_files import read_ids, read_tables
 from amscluster.study.classes import Classes
 from amscluster.text.word_lists import WordFiles
+from amscluster.topics.model.counting import count_sample
 from amscluster.topics.model.fit import fit_model
 from amscluster.topics.model.settings import SAMPLE_SIZE, FitSettings
 
@@ -22,7 +23,7 @@ def run(
     found = Classes.read(classes)
     if found.are_labels:
         settings = FitSettings(len(found.names), seed, words.read(), None, sample_size)
-        fit = fit_model(read_tables(corpus), settings)
+        fit = fit_model(count_sample(read_tables(corpus), settings), settings)
         assigned = fit.model.assign(read_tables(corpus), fit.known)
         clusters = pa.concat_tables(each.select(["cluster"]) for each in assigned)["cluster"]
         found = Classes.inferred(clusters.to_numpy())

@@ -1,21 +1,25 @@
 """Cleaning and segmenting on all cores. Workers import this module, so it stays free of Numba."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from amscluster.parallel import helpers, thread_count
-from amscluster.progress import Progress
+from amscluster.progress import SILENT, Progress
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts, Tokens, merge_counts, tokenise
 from amscluster.text.options import TextOptions
 from amscluster.text.reprints import sketches
 from amscluster.topics.model.documents import WORTH_PROCESSES, cost, cut, strings
+from amscluster.topics.model.sample import draw_sample
+from amscluster.topics.model.settings import FitSettings
 from amscluster.topics.stories.signature import signed
 
 _TITLE_WEIGHT = 3  # a word in a title counts as this many in the body
-_NOTICE_LENGTH = 80
+_NOTICE_LENGTH, _OPENING_LENGTH = 80, 200
 _ENOUGH = 4000  # documents to learn the boilerplate from, or half the sample if that is more
 
 
@@ -28,6 +32,14 @@ class Segmented:
 
     def counts(self) -> Counts:
         return self.tokens.counts(_TITLE_WEIGHT)
+
+
+@dataclass(frozen=True)
+class CountedSample:
+    cleaner: Cleaner
+    documents: pa.Table  # as `count_piece` leaves them, with their `occurrences`
+    counts: Counts
+    sketches: np.ndarray  # for reprints
 
 
 def learn_cleaner(sample: pa.Table, options: TextOptions) -> Cleaner:
@@ -62,9 +74,15 @@ def count_terms(cleaner: Cleaner, documents: pa.Table) -> Counts:
 
 
 def count_sample(
-    sample: pa.Table, options: TextOptions, progress: Progress
-) -> tuple[Cleaner, pa.Table, Counts, np.ndarray]:
-    """What cleans the documents, the cleaned ones, their counts and their sketches for reprints."""
+    documents: Iterable[pa.Table],
+    settings: FitSettings,
+    progress: Progress = SILENT,
+    total: int | None = None,
+) -> CountedSample:
+    progress.start("Sampling", total)
+    sample = draw_sample(documents, settings.sample_size, settings.seed, progress)
+    progress.start("Segmenting", len(sample))
+    options = settings.options
     parts, rehearsal = [], (Cleaner(options), sample.take([0]))
     with helpers(_count_pair, rehearsal, cost(sample) >= WORTH_PROCESSES) as count:
         cleaner = learn_cleaner(sample, options)
@@ -72,7 +90,9 @@ def count_sample(
             parts.append(part)
             progress.advance(len(part[0]))
     cleaned, counts, sketched = zip(*parts, strict=True)
-    return cleaner, pa.concat_tables(cleaned), merge_counts(counts), np.vstack(sketched)
+    return CountedSample(
+        cleaner, pa.concat_tables(cleaned), merge_counts(counts), np.vstack(sketched)
+    )
 
 
 def _count_pair(pair: tuple[Cleaner, pa.Table]) -> tuple[pa.Table, Counts, np.ndarray]:
@@ -84,3 +104,16 @@ def count_piece(cleaner: Cleaner, piece: pa.Table) -> tuple[pa.Table, Counts, np
     segmented = segment(cleaner, piece)
     sketched = sketches(segmented.tokens)
     return signed(segmented.documents, segmented.tokens, sketched), segmented.counts(), sketched
+
+
+def text_facts(documents: pa.Table) -> dict[str, pa.ChunkedArray]:
+    """What a run keeps of counted documents, whatever their topics."""
+    return {
+        "key": documents["key"],
+        "opening": pc.utf8_slice_codeunits(documents["text"], 0, _OPENING_LENGTH),
+        "had_markup": documents["had_markup"],
+        "notice": documents["notice"],
+        "title": pc.utf8_slice_codeunits(documents["title"], 0, _OPENING_LENGTH),
+        "terms": documents["terms"],
+        "sketch": documents["sketch"],
+    }

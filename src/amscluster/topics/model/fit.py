@@ -1,6 +1,5 @@
-"""Fitting a model to a stream of documents, of which it holds only a sample."""
+"""Fitting a model to a counted sample of documents."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +14,7 @@ from amscluster.text import reprints
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts
 from amscluster.text.scripts import languages
-from amscluster.topics.model.counting import count_sample
+from amscluster.topics.model.counting import CountedSample
 from amscluster.topics.model.documents import as_matrix, strings
 from amscluster.topics.model.embeddings import with_embeddings
 from amscluster.topics.model.features import Features
@@ -23,7 +22,6 @@ from amscluster.topics.model.growing import grow
 from amscluster.topics.model.model import Model, known_share
 from amscluster.topics.model.naming import Namer
 from amscluster.topics.model.profiles import Profiles
-from amscluster.topics.model.sample import draw_sample
 from amscluster.topics.model.settings import FitSettings
 from amscluster.topics.model.summary import NO_CLUSTER, Summary, Topic
 from amscluster.topics.model.views import fit_views, joined
@@ -38,18 +36,9 @@ class Fit:
     known: pa.Table  # the sample's assignments
 
 
-def fit_model(
-    documents: Iterable[pa.Table],
-    settings: FitSettings,
-    progress: Progress = SILENT,
-    total: int | None = None,
-) -> Fit:
-    progress.start("Sampling", total)
-    sample = draw_sample(documents, settings.sample_size, settings.seed, progress)
-    progress.start("Segmenting", len(sample))
-    occurrences = sample["occurrences"].to_numpy()
-    cleaner, sample, counts, sketches = count_sample(sample, settings.options, progress)
-    originals = _originals(counts, sketches, settings.n_clusters)
+def fit_model(counted: CountedSample, settings: FitSettings, progress: Progress = SILENT) -> Fit:
+    cleaner, sample, counts = counted.cleaner, counted.documents, counted.counts
+    originals = _originals(counts, counted.sketches, settings.n_clusters)
     if settings.embedding_model:
         progress.start("Embedding", len(sample))
         sample = with_embeddings(
@@ -67,7 +56,9 @@ def fit_model(
     known = model.assign_rows(sample, counts, rows)
     namer = Namer(features.words(fitted_rows), features.terms, sample, cleaner.options, fitted)
     described = _topics(model, namer, known.select(["cluster", "subtopic"]).take(fitted))
-    copies += (occurrences - 1)[known["cluster"].to_numpy() != NO_CLUSTER].sum()
+    copies += (sample["occurrences"].to_numpy() - 1)[
+        known["cluster"].to_numpy() != NO_CLUSTER
+    ].sum()
     scripts = [] if vectors.size else languages(strings(sample[:_GLANCE], "text"))
     summary = replace(model.summary, reprints=int(copies), scripts=scripts)
     return Fit(replace(model, summary=summary, topics=described), known)

@@ -14,7 +14,7 @@ from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts
 from amscluster.text.options import TextOptions
 from amscluster.text.spelling import spelling
-from amscluster.topics.model.counting import clean, count_piece
+from amscluster.topics.model.counting import clean, count_piece, text_facts
 from amscluster.topics.model.documents import WORTH_PROCESSES, as_lists, as_matrix, cost, pieces
 from amscluster.topics.model.embeddings import with_embeddings
 from amscluster.topics.model.features import Features
@@ -23,8 +23,6 @@ from amscluster.topics.model.profiles import Profiles
 from amscluster.topics.model.summary import NO_CLUSTER, Summary, Topic
 from amscluster.topics.model.tree import Tree
 from amscluster.topics.model.views import MAP_VIEW, Views, joined
-
-_OPENING_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -86,13 +84,8 @@ class Model:
                 "typicality": typicality.astype(np.float32),
                 "fits": typicality > self.profiles.floor,
                 "point": as_lists(points[MAP_VIEW].astype(np.float32)),
-                "opening": pc.utf8_slice_codeunits(documents["text"], 0, _OPENING_LENGTH),
-                "had_markup": documents["had_markup"],
-                "notice": documents["notice"],
-                "title": pc.utf8_slice_codeunits(documents["title"], 0, _OPENING_LENGTH),
-                "terms": documents["terms"],
-                "sketch": documents["sketch"],
             }
+            | text_facts(documents)
         )
 
     def _place(self, points: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
