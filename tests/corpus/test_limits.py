@@ -10,6 +10,7 @@ import pytest
 
 from amscluster import InputError, read_corpus
 from amscluster.corpus.tables.formats import read_grid
+from amscluster.corpus.tables.parquet import read_parquet
 
 CAPPED = """
 import resource, sys
@@ -70,3 +71,9 @@ def test_a_table_that_is_loaded_whole_is_limited(save, monkeypatch):
 def test_a_document_near_the_limit_is_read(save):
     text = "some words, \n" * 1_000_000
     assert read_corpus(save("a.csv", f'id,text\n1,"{text}"\n2,b\n'))["text"][0].as_py() == text
+
+
+def test_a_long_text_that_parquet_stores_once_is_still_read_a_little_at_a_time(tmp_path):
+    texts = pa.DictionaryArray.from_arrays([0] * 1000, ["新闻" * 500_000])
+    pq.write_table(pa.table({"text": texts}), tmp_path / "same.parquet", store_schema=False)
+    assert len(next(read_parquet(tmp_path / "same.parquet")).table) == 2
