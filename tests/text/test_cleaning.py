@@ -164,6 +164,12 @@ def test_a_document_is_cleaned_alike_in_any_company(texts):
         ("![cover](img/a.png)春耕[详情](/news/1.html)", "春耕[详情]"),
         (r"\u3000\u3000春耕\r\n\xa0\u5f00\u59cb\ud83d\ude00", "春耕 开始😀"),
         ("if a<b and c>d, read <Hamlet> [sic]", "if a<b and c>d, read <Hamlet> [sic]"),
+        ("价格<a 型号=3 之后的正文", "价格<a 型号=3 之后的正文"),
+        ("<p>if a<b n=3 holds, it rises</p>", "if a<b n=3 holds, it rises"),
+        ("&lt;b class=x 春耕开始", "<b class=x 春耕开始"),
+        ("春耕<!-- 开始", "春耕<!-- 开始"),
+        (r"\xe6\x98\xa5\xe8\x80\x95\nstarts", "春耕 starts"),
+        (r"\theta on \\server\news", r"\theta on \\server\news"),
         (r"Open C:\temp\report", r"Open C:\temp\report"),
         *(
             (cell, "")

@@ -99,6 +99,11 @@ def test_every_kind_of_dictionary_line(tmp_path):
     assert text_options("rjieba", tmp_path / "words", None).dictionary == tuple(lines.values())
 
 
+def test_a_dictionarys_number_may_be_part_of_the_name():
+    options = text_options("rjieba", ["iPhone 15", "vitamin d"], None)
+    assert terms("iPhone 15, iPhone, Vitamin D", options) == {"iphone 15", "iphone", "vitamin d"}
+
+
 def test_a_stop_phrase_leaves_its_words_elsewhere(tmp_path):
     (tmp_path / "stop").write_text("Daily Planet\nWHO\n", "utf-8")
     options = text_options("rjieba", None, tmp_path / "stop")

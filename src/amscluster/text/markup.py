@@ -8,6 +8,11 @@ from amscluster.entities import unescape
 _HTML = re.compile(
     r"</[a-z][\w:]{0,20}>|<[a-z][\w:]{0,20}\s+[\w:-]{1,40}\s?=|<(?:br|p|hr|div|li)\s?/?>|<!--", re.I
 )
+_CUT_TAG = re.compile(
+    r"""<[a-z][\w:]*(?:\s+[\w:-]+=(?:"[^"<]*"?|'[^'<]*'?|[!-;=?-~]*))*+\s*$""", re.I | re.A
+)
+# A parser would drop all that follows one of these, up to the end of the next tag.
+_UNCLOSED = re.compile(r"<(?=/?[a-z][^<>]*+(?:<|$)|!--[^<>]*+$)", re.I)
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _FORUM_TAG = re.compile(r"\[(?:/[a-z]{1,10}|[a-z]{1,10}=[^\[\]\n]{1,500}|[biu]|img|url)\]", re.I)
 _FORUM_IMAGE = re.compile(r"\[img\b[^\[\]]{0,100}\][^\[\]]{0,2000}", re.I)
@@ -15,7 +20,8 @@ _MARKDOWN_LINK = re.compile(
     r"!\[[^\[\]\n]{0,300}\]\([^()\n]{1,2000}\)|(?<=\])\((?:https?:)?/[!-'*-~]*\)"
 )
 # What is left when a program's repr or JSON of a text is saved in place of the text.
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-f]{2})|[nrt])")
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|((?:\\x[0-9a-f]{2})+)|\\[nrt]")
+_SURE_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|x[0-9a-f]{2}|[nrt](?![a-z]))")  # unlike \theta
 _PATH = re.compile(r"\b[A-Z]:\\")
 _PLACEHOLDER = re.compile(
     r"\W*(?:n/?a|nan|nat|null|nil|none|undefined|unknown|empty|deleted|removed|error|tbd"
@@ -32,7 +38,7 @@ def visible(text: str) -> str:
     """The text without its markup; nothing, if it only stands in for a missing one."""
     if not text:
         return text
-    if "\\" in text and not _PATH.search(text):
+    if "\\" in text and _SURE_ESCAPE.search(text) and not _PATH.search(text):
         text = _ESCAPE.sub(_unescaped, text)
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if "&lt;" in text and not _HTML.search(text):
@@ -42,7 +48,7 @@ def visible(text: str) -> str:
         if _HTML.search(text):
             from turbohtml import parse
 
-            text = parse(text).to_text()
+            text = parse(_UNCLOSED.sub("&lt;", _CUT_TAG.sub("", text))).to_text()
     if "[/" in text:
         text = _FORUM_TAG.sub("", _FORUM_IMAGE.sub("", text))
     if "](" in text:
@@ -59,5 +65,10 @@ def without_entities(text: str) -> str:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    code = escape[1] or escape[2]
-    return chr(int(code, 16)) if code else "\n"
+    if not escape[2]:
+        return chr(int(escape[1], 16)) if escape[1] else "\n"
+    data = bytes.fromhex(escape[2].replace("\\x", ""))
+    try:
+        return data.decode()  # the repr of bytes
+    except UnicodeDecodeError:
+        return data.decode("latin-1")  # of a text, as in \xa0

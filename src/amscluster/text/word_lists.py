@@ -1,7 +1,7 @@
 """Reading a user's dictionary and stop words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,9 @@ from amscluster.text.options import SEGMENTERS, TextOptions
 _TAGS = "[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[grstwz]|nrfg|nrt|r[grz]|tg|u[dgjlvz]|v[dginq]|zg"
 # jieba's format: a word, then optionally its frequency and its part of speech.
 _ENTRY = re.compile(rf"(.+?)(?:\s+(\d+)(?:\s+[A-Za-z]\w*)?|(?<=[^ -~])\s+[a-z]+|\s+(?:{_TAGS}))?")
+_NUMBERED = re.compile(
+    r"[ -~]*[A-Za-z] (?:\d+|[a-z])"
+)  # iPhone 15 and vitamin d are read both ways
 _SEPARATOR = re.compile(r"\s*[,，、;；\t]\s*")
 _PHRASE = re.compile(r"[!-~]+(?: [!-~]+){1,3}")
 _MAX_BYTES = 100_000_000
@@ -33,12 +36,18 @@ class WordFiles:
 
 
 def text_options(segmenter: str, dictionary: WordList, stop_words: WordList) -> TextOptions:
-    entries = (_ENTRY.fullmatch(line) for line in _lines(dictionary))
     return TextOptions(
         segmenter,
-        tuple((e[1], min(int(e[2]), _MAX_FREQUENCY) if e[2] else None) for e in entries if e),
+        tuple(dict.fromkeys(entry for line in _lines(dictionary) for entry in _entries(line))),
         tuple(word for line in _lines(stop_words) for word in _stop_words(line)),
     )
+
+
+def _entries(line: str) -> Iterator[tuple[str, int | None]]:
+    if entry := _ENTRY.fullmatch(line):
+        yield entry[1], min(int(entry[2]), _MAX_FREQUENCY) if entry[2] else None
+    if _NUMBERED.fullmatch(line):
+        yield line, None
 
 
 def _stop_words(line: str) -> list[str]:
