@@ -2,9 +2,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from amscluster.embed.linear import evening, latent_axes, ridge
+from amscluster.embed.linear import evening, latent_axes, latent_points, ridge
 from amscluster.embed.rows import Rows
-from amscluster.text.weights import unit_rows
+from amscluster.norms import unit_rows
 
 
 def test_ridge_nears_the_exact_weights_in_a_few_steps():
@@ -13,10 +13,20 @@ def test_ridge_nears_the_exact_weights_in_a_few_steps():
     rows = Rows.of(unit_rows(sparse.csr_array(present.astype(np.float32))))
     targets = rng.normal(size=(600, 3)).astype(np.float32)
     exact = Ridge(2, fit_intercept=False).fit(rows.terms.toarray(), targets).coef_.T
-    latent = rows.times(latent_axes(rows, 48, rng))
+    latent = latent_points(rows, 48, rng)
     for steps, error in ((3, 0.1), (12, 1e-4)):
         found = ridge(rows, targets, 2, steps, latent)
         assert np.linalg.norm(found - exact) < error * np.linalg.norm(exact)
+
+
+def test_latent_points_are_those_of_the_exact_svd_even_past_the_rank():
+    rng = np.random.default_rng(0)
+    dense = (rng.normal(size=(200, 6)) * 2.0 ** -np.arange(6) @ rng.normal(size=(6, 300))).astype(
+        "f4"
+    )
+    rows, (left, values, _) = Rows.of(sparse.csr_array(dense)), np.linalg.svd(dense, False)
+    for points in latent_points(rows, 10, rng), rows.times(latent_axes(rows, 10, rng)):
+        np.testing.assert_allclose(np.abs(points), np.abs(left * values)[:, :10], atol=0.01)
 
 
 def test_evening_shrinks_only_the_leading_directions():

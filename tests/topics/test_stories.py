@@ -6,13 +6,14 @@ import pytest
 import xxhash
 from scipy import sparse
 
+from amscluster.cluster.groups import membership
 from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
 from amscluster.text.reprints import sketches
 from amscluster.topics.stories.days import day_numbers
 from amscluster.topics.stories.headlines import headlines
 from amscluster.topics.stories.history import NO_STORY, History, write_part
-from amscluster.topics.stories.pairs import group_products, likely_pairs, membership
+from amscluster.topics.stories.pairs import group_products, likely_pairs
 from amscluster.topics.stories.search import find_stories
 from amscluster.topics.stories.signature import highest, pack, signed
 

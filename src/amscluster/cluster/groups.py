@@ -9,7 +9,7 @@ def renumbered(labels: np.ndarray) -> np.ndarray:
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
 
 
-def members(labels: np.ndarray, count: int | None = None) -> sparse.csr_array:
+def membership(labels: np.ndarray, count: int | None = None) -> sparse.csr_array:
     """Groups by rows, with a one for each membership. By default the last label ends the groups."""
     # With 64-bit indices, each product would first widen a copy of the other matrix's.
     starts = np.arange(len(labels) + 1, dtype=np.int32)
@@ -27,7 +27,9 @@ def means_and_sizes(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean of an empty group is zero."""
     sizes = np.bincount(labels, minlength=count)
-    return members(labels, count) @ points / np.maximum(sizes, 1).astype(np.float32)[:, None], sizes
+    return membership(labels, count) @ points / np.maximum(sizes, 1).astype(np.float32)[
+        :, None
+    ], sizes
 
 
 def without_strays(points: np.ndarray, labels: np.ndarray, smallest: int, most: int) -> np.ndarray:

@@ -16,8 +16,8 @@ from amscluster.embed.geodesics import Scaling, path_lengths, undirected
 from amscluster.embed.neighbours import most_similar
 from amscluster.embed.rows import Rows
 from amscluster.errors import InputError
+from amscluster.norms import unit_rows
 from amscluster.parallel import map_threads, single_threaded_blas
-from amscluster.text.weights import unit_rows
 
 Matrix: TypeAlias = sparse.sparray | np.ndarray
 

@@ -11,6 +11,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from amscluster.norms import unit_rows
+
 NEIGHBOURS = 10
 CANDIDATES = 2000  # the most documents among which neighbours are sought
 MESH = 48
@@ -59,12 +61,8 @@ def _directions(points: NDArray[np.float32], clusters: NDArray[np.intp]) -> NDAr
     """Unit vectors for the way in which each cluster differs from the average cluster."""
     sizes = np.bincount(clusters)
     sums = np.add.reduceat(points[np.argsort(clusters, kind="stable")], np.cumsum(sizes) - sizes)
-    centres = _unit(sums)
-    return _unit(centres - centres.mean(axis=0))
-
-
-def _unit(rows: NDArray[np.float32]) -> NDArray[np.float32]:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    centres = unit_rows(sums)
+    return unit_rows(centres - centres.mean(axis=0))
 
 
 def _principal_plane(rows: NDArray[np.float32]) -> Plane:

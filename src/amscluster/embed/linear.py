@@ -21,22 +21,36 @@ def principal_axes(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarr
         wide = points[first : first + _BLOCK].astype(np.float64)
         return wide.T @ wide
 
-    values, vectors = np.linalg.eigh(sum(map_threads(products, range(0, len(points), _BLOCK))))
+    return _leading(np.sum(map_threads(products, range(0, len(points), _BLOCK)), axis=0), count)
+
+
+def _leading(products: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    values, vectors = np.linalg.eigh(products)
     values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
     real = values > 1e-9 * values[0]
     return (vectors * real).astype(np.float32), np.sqrt(np.where(real, values, 1), dtype=np.float32)
 
 
+def latent_points(rows: Rows, count: int, rng: np.random.Generator) -> np.ndarray:
+    """The rows along the components of a randomised truncated SVD: latent semantic analysis."""
+    return _latent(rows, count, rng)[0]
+
+
 def latent_axes(rows: Rows, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Columns by components of a randomised truncated SVD, for latent semantic analysis."""
+    """Those components, as columns by components."""
+    return rows.transposed_times(_latent(rows, count, rng)[1])
+
+
+def _latent(rows: Rows, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The points, and the components as sums of rows, which are far fewer than the columns."""
     basis = rng.standard_normal((len(rows), count + _OVERSAMPLING), dtype=np.float32)
     for _ in range(_POWER_STEPS):
         basis = rows.gram_times(basis)
         axes, lengths = principal_axes(basis, basis.shape[1])
         basis = basis @ (axes / lengths)
-    projected = rows.transposed_times(basis)
-    axes, lengths = principal_axes(projected, count)
-    return projected @ (axes / lengths)
+    image = rows.gram_times(basis)
+    axes, lengths = _leading(basis.T.astype(np.float64) @ image, count)
+    return image @ (axes / lengths), basis @ (axes / lengths)
 
 
 def evening(vectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -4,9 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from amscluster.cluster.groups import renumbered
-from amscluster.embed.linear import latent_axes
+from amscluster.embed.linear import latent_points
 from amscluster.embed.rows import Rows
-from amscluster.text.weights import document_frequencies, inverse_frequencies, scale_rows
+from amscluster.norms import scale_rows
+from amscluster.text.weights import document_frequencies, inverse_frequencies
 
 _FEWEST = 20  # documents; in fewer, structure cannot be told from chance
 _ENTRIES, _DOCUMENTS = 30_000, 400  # the sample has at least so many of both, if it can
@@ -55,7 +56,7 @@ def _spread(terms: sparse.csr_array, vectors: np.ndarray, rng: np.random.Generat
     weighted.data = inverse_frequencies(document_frequencies(terms), len(vectors))[terms.indices]
     squares = weighted.power(2).sum(axis=1)
     rows = Rows(scale_rows(weighted, 1 / np.sqrt(squares + _PADDING)), vectors)
-    return np.sort(rows.times(latent_axes(rows, _AXES, rng)).var(axis=0))[::-1].cumsum()
+    return np.sort(latent_points(rows, _AXES, rng).var(axis=0))[::-1].cumsum()
 
 
 def _recurring_pairs(terms: sparse.csr_array) -> float:

@@ -5,7 +5,6 @@ import colorsys
 INK = "#22252a"
 MUTED = "#666a70"
 RULE = "#e2e0da"
-GREY = "#a3a6ab"
 ACCENT = "#2b64a3"
 CAUTION = "#a85a14"  # whatever read the labels
 

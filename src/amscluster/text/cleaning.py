@@ -8,10 +8,10 @@ import numpy as np
 
 from amscluster.text.boilerplate import Boilerplate
 from amscluster.text.furniture import furniture_words
+from amscluster.text.languages import check_language
 from amscluster.text.markup import visible
 from amscluster.text.options import TextOptions
 from amscluster.text.recurrence import learn_boilerplate
-from amscluster.text.scripts import check_language
 from amscluster.text.stamps import learn_stamps
 
 _GLANCE = 1000  # documents that show the stamps and the furniture

@@ -107,6 +107,6 @@ def merge_counts(parts: Sequence[Counts]) -> Counts:
     order = pc.sort_indices(met.dictionary).to_numpy()
     places = order.argsort().astype(np.int32).take(met.indices.to_numpy())
     own = np.split(places, np.cumsum([len(part.terms) for part in parts], dtype=int))
-    blocks = [part.renumbered(each, len(order)) for part, each in zip(parts, own, strict=False)]
+    blocks = map_threads(lambda n: parts[n].renumbered(own[n], len(order)), range(len(parts)))
     matrix = sparse.vstack(blocks or [sparse.csr_array((0, 0), dtype="f4")], format="csr")
     return Counts(matrix, met.dictionary.take(order))

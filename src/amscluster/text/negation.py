@@ -3,9 +3,11 @@
 import re
 from collections.abc import Container
 
+from amscluster.text.normalise import HAN
+
 ENGLISH_MARK = "not"
 _CHINESE = re.compile(
-    "([不没未])(?<![^ ].)(?:是|有)?(?: ?(?:很|太|够|大|算|特别|那么|怎么))? ([\u4e00-\u9fff]+)"
+    f"([不没未])(?<![^ ].)(?:是|有)?(?: ?(?:很|太|够|大|算|特别|那么|怎么))? ([{HAN}]+)"
 )
 # The apostrophe is a space by now, so "isn't" is ISN T.
 _ENGLISH = re.compile(r"N(?:(?<![^ ]N)(?:OT|EVER)|( T)) (?:(?:VERY|SO|TOO) )?([A-Z]{2,})(?![^ ])")

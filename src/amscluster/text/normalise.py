@@ -12,6 +12,7 @@ import opencc
 from amscluster.text.markup import without_entities
 
 SPACE = ord(" ")
+HAN = "\u3400-\u9fff\U00020000-\U0003134f"  # for a pattern's brackets
 _UNSEEN, _SPECIAL = 0, 1
 _KANA = re.compile("[ぁ-ゖァ-ヺー]")
 _SPELLING_MARK = re.compile("[\u0900-\u17ff\u3099\u309a]")  # vowel signs, and kana's voicing
@@ -37,7 +38,7 @@ class CharacterMap:
 
 
 def is_han(character: str) -> bool:
-    return "\u3400" <= character <= "\u9fff" or "\U00020000" <= character <= "\U0003134f"
+    return HAN[0] <= character <= HAN[2] or HAN[3] <= character <= HAN[5]
 
 
 def code_points(text: str) -> np.ndarray:

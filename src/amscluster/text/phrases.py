@@ -6,9 +6,8 @@ keep putting the same characters or words beside a term, those belong to it.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import accumulate
 
 from amscluster.text.grammar import SUFFIXES, can_bound_phrase, is_word
@@ -21,40 +20,9 @@ _MENTIONS = 16  # of a term, each in another text
 _CONSTANT = 0.75  # of the mentions
 _CONTEXT = 24  # characters on either side
 _LONGEST_CHINESE, _LONGEST_ENGLISH = 12, 5  # characters, words
-_RUN = re.compile(r"[\u3400-\u9fff]+|[^\W\u3400-\u9fff]+")
-_ENDING = re.compile(r"(?<=...)(?:ies|ing|ers?|es?|s|y)$")
 _CHINESE_RUN = re.compile(r"[^\W_]*")
 _ENGLISH_RUN = re.compile(r"(?:[ -][A-Za-z0-9]+)*")
 _ENGLISH_WORD = re.compile(r"[ -][A-Za-z0-9]+")
-
-
-def distinct(phrases: Iterable[str], most: int) -> list[str]:
-    """The first phrases that do not repeat one before them."""
-    kept: list[str] = []
-    for phrase in phrases:
-        if not repeats(phrase, kept):
-            kept.append(phrase)
-            if len(kept) == most:
-                break
-    return kept
-
-
-def repeats(phrase: str, others: list[str]) -> bool:
-    return not all(map(_stems(phrase).isdisjoint, map(_stems, others)))
-
-
-@lru_cache(maxsize=1000)
-def _stems(phrase: str) -> set[str]:
-    """Pairs of Chinese characters, and the starts of other words: Tory and Tories share one."""
-    stems: set[str] = set()
-    for run in _RUN.findall(phrase.lower()):
-        if is_han(run[0]):
-            stems.update(run[n : n + 2] for n in range(max(len(run) - 1, 1)))
-        elif any(map(str.isdigit, run)):
-            stems.add(run)
-        else:
-            stems.add(_ENDING.sub("", run)[:7])
-    return stems
 
 
 @dataclass(slots=True)

@@ -113,8 +113,10 @@ class _Corpus:
         wordings = self._wordings(beside, beside)
         cut = Clauses.of(wordings)
         keys, owners, starts, stops = fringes(cut, np.arange(len(beside)), anchors, side)
-        _, anchor_numbers, anchor_counts = np.unique(anchors, False, True, True)
-        distinct, example, numbers = np.unique(keys, True, True)
+        _, anchor_numbers, anchor_counts = np.unique(
+            anchors, return_inverse=True, return_counts=True
+        )
+        distinct, example, numbers = np.unique(keys, return_index=True, return_inverse=True)
         hosts = hosted(numbers, self._documents[beside[owners]], (len(distinct), self._count))
         at_edge = anchors[owners[example]] == EDGE
         fewest = np.where(

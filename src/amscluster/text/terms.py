@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.text.negation import ENGLISH_MARK
-from amscluster.text.normalise import is_han, normalise
+from amscluster.text.normalise import HAN, is_han, normalise
 from amscluster.text.options import TextOptions
 from amscluster.text.scripts import FOREIGN
 from amscluster.text.spelling import joined, spelling
@@ -18,7 +18,6 @@ LONGEST_TERM = 40
 _TOPICAL = {"ai", "bill", "computer", "fire", "microsoft", "novel", "research", "tv", "uk", "web"}
 _OTHER_SCRIPTS = ["ar", "el", "he", "hi", "ja", "ko", "ru", "th", "uk"]
 _LONG_NUMBER = re.compile(r"(?:\d\D*){7}")  # of a phone, an account or an identity card
-_ODD = "[^\u3400-\u9fff]"
 
 
 def can_be_term(term: str) -> bool:
@@ -31,7 +30,9 @@ def can_be_term(term: str) -> bool:
 
 def terms_of(tokens: pa.StringArray, options: TextOptions) -> pa.StringArray:
     """`term_of` each token. Most are Chinese words that stand as they are, which Arrow finds."""
-    is_odd = pc.or_(pc.match_substring_regex(tokens, _ODD), pc.is_in(tokens, _listed(options)))
+    is_odd = pc.or_(
+        pc.match_substring_regex(tokens, f"[^{HAN}]"), pc.is_in(tokens, _listed(options))
+    )
     is_odd = pc.or_(is_odd, pc.greater(pc.binary_length(tokens), LONGEST_TERM))
     terms = list(map(term_of(options), tokens.filter(is_odd).to_pylist()))
     return pc.replace_with_mask(tokens, is_odd, pa.array(terms, pa.string()))

@@ -1,11 +1,10 @@
 """TF-IDF: (1 + log tf) times smoothed idf, in rows of unit length."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow.compute as pc
 from scipy import sparse
 
+from amscluster.norms import unit_rows
 from amscluster.text.count import Counts
 
 NO_SHARED_WORDS = (
@@ -27,26 +26,6 @@ def weigh(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     """The weights before rows are scaled."""
     weights = (1 + np.log(counts.data, dtype=np.float32)) * idf.take(counts.indices)
     return sparse.csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
-
-
-def row_squares(matrix: sparse.csr_array) -> np.ndarray:
-    squares = (np.square(matrix.data), matrix.indices, matrix.indptr)
-    return sparse.csr_array(squares, shape=matrix.shape).sum(axis=1)
-
-
-def scale_rows(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
-    data = matrix.data * np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr))
-    return sparse.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def unit_rows(matrix: Any) -> Any:
-    """Sparse or dense rows at unit length; empty rows stay empty."""
-    if isinstance(matrix, np.ndarray):
-        lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
-        return matrix / np.where(lengths > 0, lengths, 1)
-    matrix = sparse.csr_array(matrix)
-    lengths = np.sqrt(row_squares(matrix))
-    return scale_rows(matrix, 1 / np.where(lengths > 0, lengths, 1))
 
 
 def words_of(counts: Counts) -> Counts:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from amscluster.cluster.groups import members
-from amscluster.text.weights import row_squares
+from amscluster.cluster.groups import membership
+from amscluster.norms import row_squares
 from amscluster.topics.model.summary import COLUMN_OF
 from amscluster.topics.placement import Placement
 from amscluster.topics.stories.signature import as_rows
@@ -131,7 +131,7 @@ def _forerunners(
     terms = placement.run.take("assigned", rows[np.concatenate([own, past])], ["terms"])["terms"]
     packed = as_rows(terms, np.uint32)
     vectors, which = Vectors.of(packed, [packed]).rows, stories.searchsorted(ids[own])
-    sums, sizes = members(which) @ vectors[: len(own)], np.bincount(which)
+    sums, sizes = membership(which) @ vectors[: len(own)], np.bincount(which)
     # The mean likeness of two of a story's reports, and that of each earlier one to them.
     within = (row_squares(sums) - sizes) / np.maximum(sizes * (sizes - 1), 1)
     likeness = (vectors[len(own) :] @ sums.T).tocoo()

@@ -8,9 +8,10 @@ from scipy import sparse
 
 from amscluster.cluster.communities import communities
 from amscluster.embed.graph import neighbour_graph
-from amscluster.embed.linear import latent_axes, ridge
+from amscluster.embed.linear import latent_points, ridge
 from amscluster.embed.rows import Rows
-from amscluster.text.weights import inverse_frequencies, row_squares, scale_rows, unit_rows
+from amscluster.norms import row_squares, scale_rows, unit_rows
+from amscluster.text.weights import inverse_frequencies
 from amscluster.topics.model.amendments import Claim, evidence_of
 
 _RESOLUTIONS = (0.7, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
@@ -42,7 +43,7 @@ class Pool:
 
         rng = np.random.default_rng(seed)
         shared = Rows.of(unit_rows(weights[:, np.flatnonzero(counts > 1)]))
-        latent = unit_rows(shared.times(latent_axes(shared, _LATENT_DIMENSIONS, rng)))
+        latent = unit_rows(latent_points(shared, _LATENT_DIMENSIONS, rng))
         views = _LATENT_WEIGHT * unit_rows(latent - latent.mean(axis=0)), np.float32(trust) * points
         graph = neighbour_graph(Rows(shared.terms, np.hstack(views)))
         self._steps = scale_rows(graph, 1 / np.maximum(graph.sum(axis=1), 1e-9))

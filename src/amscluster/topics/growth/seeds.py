@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from amscluster.cluster.groups import members as membership
+from amscluster.cluster.groups import membership
 from amscluster.parallel import single_threaded_blas
 from amscluster.text.options import TextOptions
 from amscluster.topics.growth.describing import described

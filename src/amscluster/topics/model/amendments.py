@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from amscluster.text.weights import unit_rows
+from amscluster.norms import unit_rows
 from amscluster.topics.model.documents import as_matrix
 from amscluster.topics.model.summary import Topic
 from amscluster.topics.stories.signature import TERM_BITS, as_rows, unpack

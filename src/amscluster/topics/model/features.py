@@ -11,6 +11,7 @@ from scipy import sparse
 from amscluster.cluster.groups import renumbered
 from amscluster.embed.rows import Rows
 from amscluster.errors import InputError
+from amscluster.norms import unit_rows
 from amscluster.text.count import Counts
 from amscluster.text.normalise import code_points, is_han
 from amscluster.text.weights import (
@@ -18,7 +19,6 @@ from amscluster.text.weights import (
     document_frequencies,
     inverse_frequencies,
     shared_terms,
-    unit_rows,
     weigh,
     words_of,
 )

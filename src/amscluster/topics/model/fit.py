@@ -13,7 +13,7 @@ from amscluster.progress import SILENT, Progress
 from amscluster.text import reprints
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts
-from amscluster.text.scripts import languages
+from amscluster.text.languages import languages
 from amscluster.topics.model.counting import CountedSample
 from amscluster.topics.model.documents import as_matrix, strings
 from amscluster.topics.model.embeddings import with_embeddings

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from amscluster.cluster.groups import membership
 from amscluster.embed.rows import multiply
-from amscluster.text.weights import row_squares
+from amscluster.norms import row_squares
 
 UNFIT_SHARE = 0.05
 
@@ -18,9 +19,8 @@ class Profiles:
 
     @classmethod
     def fit(cls, terms: sparse.csr_array, labels: np.ndarray, known: np.ndarray) -> "Profiles":
-        size, everyone = len(labels), np.arange(len(labels))
-        members = sparse.csr_array((np.ones(size, np.float32), (labels, everyone)))
-        sums = (members @ terms).T.toarray(order="C")
+        everyone = np.arange(len(labels))
+        sums = (membership(labels) @ terms).T.toarray(order="C")
         lengths = np.maximum(np.linalg.norm(sums, axis=0), 1e-9)
         similarities = multiply(terms, sums / lengths)
         # Each document is left out of its own centroid, to be judged as a new one would be.

@@ -9,7 +9,7 @@ from amscluster.cluster.groups import means, renumbered, without_strays
 from amscluster.cluster.merging import MAX_GROUPS, Merges, merge
 from amscluster.embed.noise import is_noise
 from amscluster.embed.rows import Rows
-from amscluster.text.weights import unit_rows
+from amscluster.norms import unit_rows
 
 SMALLEST = 5  # documents
 _RESOLUTIONS = 7, 8.5, 10, 11.5  # for a topic that is the whole corpus

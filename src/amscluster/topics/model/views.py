@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from amscluster.embed.graph import neighbour_graph, walk, weighty_terms
-from amscluster.embed.linear import evening, latent_axes, principal_axes, ridge
+from amscluster.embed.linear import evening, latent_axes, latent_points, principal_axes, ridge
 from amscluster.embed.rows import Rows
-from amscluster.text.weights import scale_rows, unit_rows
+from amscluster.norms import scale_rows, unit_rows
 
 MAP_VIEW = "neighbourhood"
 
@@ -54,13 +54,14 @@ def fit_views(
     evened = evening(rows.vectors, rng)
     rows, terms = Rows(rows.terms, rows.vectors @ evened), weighty_terms(rows.terms)
     graph = neighbour_graph(Rows(terms, rows.vectors))
-    latent = _latent_points(rows, rows, rng)
+    dimensions = int(np.clip(_DIMENSIONS_BY_ROOT * np.sqrt(len(rows)), *_DIMENSIONS))
+    latent = latent_points(rows, dimensions, rng)
     points = unit_rows(latent)
     weights = _uncrowded(walk(graph, points, 1), rng)
     if weights.mean() < 0.8:  # the crowd has taken axes that the others need
         roots = np.sqrt(weights)
         weighted = Rows(scale_rows(rows.terms, roots), rows.vectors * roots[:, None])
-        points = unit_rows(_latent_points(rows, weighted, rng))
+        points = unit_rows(rows.times(latent_axes(weighted, dimensions, rng)))
     points = _centred_by_language(points, weights, languages)
 
     def regressed(walks: dict[str, tuple[int, float]], ridge_steps: int) -> Views:
@@ -80,11 +81,6 @@ def fit_views(
     views = regressed(_WALKS, _RIDGE_STEPS)
     views.weights[terms.shape[1] :] = evened @ views.weights[terms.shape[1] :]
     return views, graph
-
-
-def _latent_points(rows: Rows, weighted: Rows, rng: np.random.Generator) -> np.ndarray:
-    count = int(np.clip(_DIMENSIONS_BY_ROOT * np.sqrt(len(rows)), *_DIMENSIONS))
-    return rows.times(latent_axes(weighted, count, rng))
 
 
 def _uncrowded(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from amscluster.cluster.groups import membership
 from amscluster.topics.stories.days import UNDATED, within_horizon
-from amscluster.topics.stories.pairs import group_products, membership
+from amscluster.topics.stories.pairs import group_products
 
 _EMPTY = np.iinfo(np.uint16).max
 _PERIOD = 14  # days
@@ -48,5 +49,6 @@ def _cut_by_time(source: np.ndarray, days: np.ndarray) -> np.ndarray:
     """A notice that is repeated all year is no reprint of its first appearance."""
     since = np.where((days == UNDATED) | (days[source] == UNDATED), 0, days - days[source])
     periods = np.maximum(since, 0) // _PERIOD
-    _, first, run = np.unique(periods * np.int64(len(source)) + source, True, True)
+    pairs = periods * np.int64(len(source)) + source
+    _, first, run = np.unique(pairs, return_index=True, return_inverse=True)
     return first[run]

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from amscluster.text.weights import unit_rows
+from amscluster.cluster.groups import membership
+from amscluster.norms import unit_rows
 from amscluster.topics.stories.history import NO_STORY
-from amscluster.topics.stories.pairs import group_products, membership
+from amscluster.topics.stories.pairs import group_products
 from amscluster.topics.stories.signature import highest, pack
 from amscluster.topics.stories.vectors import ANCHOR_SCALE, Vectors
 

@@ -11,7 +11,8 @@ from amscluster.text.count import tokenise
 from amscluster.text.grammar import aptness, is_word
 from amscluster.text.one_line import one_line
 from amscluster.text.options import TextOptions
-from amscluster.text.phrases import Mentions, distinct, excerpts_of
+from amscluster.text.phrases import Mentions, excerpts_of
+from amscluster.text.repeats import distinct
 from amscluster.topics.stories.gist import NO_ROW, Gists
 from amscluster.topics.stories.history import HEADLINE_SCHEMA
 from amscluster.topics.stories.signature import term_numbers, unpack

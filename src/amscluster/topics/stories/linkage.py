@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from amscluster.text.weights import row_squares
+from amscluster.cluster.groups import membership
+from amscluster.norms import row_squares
 from amscluster.topics.stories.days import Periods
-from amscluster.topics.stories.pairs import group_products, likely_pairs, membership
+from amscluster.topics.stories.pairs import group_products, likely_pairs
 from amscluster.topics.stories.vectors import Vectors
 
 # Settings that depend on the number of terms in a document go from headlines' to articles'.

@@ -23,14 +23,6 @@ def likely_pairs(anchors: np.ndarray, columns: int) -> tuple[np.ndarray, np.ndar
     return np.nonzero(best)[0], best[best > 0] & (2**32 - 1)
 
 
-def membership(groups: np.ndarray, count: int) -> sparse.csr_array:
-    """Groups by rows."""
-    # With 64-bit indices, each product would first widen a copy of the other matrix's.
-    starts = np.arange(len(groups) + 1, dtype=np.int32)
-    entries = np.ones(len(groups), np.float32), groups.astype(np.int32), starts
-    return sparse.csc_array(entries, shape=(count, len(groups))).tocsr()
-
-
 def group_products(
     rows: sparse.csr_array,
     members: sparse.csr_array,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from amscluster.text.weights import unit_rows
+from amscluster.norms import unit_rows
 from amscluster.topics.stories.signature import TERM_BITS, highest, pack, term_part, unpack
 
 ANCHORS = 12  # stored for each document
