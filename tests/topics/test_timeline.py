@@ -3,11 +3,11 @@ from datetime import date, timedelta
 import pyarrow as pa
 import pytest
 
-from amscluster.topics import tally
+from amscluster.topics.timeline import timeline as counted
 
 
 def timeline(days):
-    return tally.timeline(pa.table({"date": days, "cluster": [0] * len(days)}), [0])
+    return counted(pa.table({"date": days, "cluster": [0] * len(days)}), [0])
 
 
 def days(count, start=date(2024, 1, 1)):

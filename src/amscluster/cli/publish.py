@@ -28,7 +28,7 @@ def publish(
         meanwhile(write_assignments, placement, staging),
         meanwhile(write_texts, placement, staging) as shards,
     ):
-        overview = write_results(placement, model, corrected, staging)
+        overview = write_results(placement, model, corrected.notes, staging)
         catalogue = catalogue_of(placement, overview, shards.result())
         write_json(staging / CATALOGUE_FILE, catalogue)
         write_report(overview, catalogue, staging / "report.html")

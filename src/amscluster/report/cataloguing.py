@@ -6,10 +6,10 @@ from base64 import b64encode
 import numpy as np
 
 from amscluster.report.catalogue import NAMED_STORIES, Catalogue, Shard
-from amscluster.topics import tally
 from amscluster.topics.model.summary import NO_CLUSTER
 from amscluster.topics.overview import Overview, first_reported
 from amscluster.topics.placement import Placement
+from amscluster.topics.timeline import days_of, usual_span
 
 _NO_DAY = -(2**31)
 _KEYWORDS = 10
@@ -18,7 +18,7 @@ _KEYWORDS = 10
 def catalogue_of(placement: Placement, overview: Overview, shards: list[Shard]) -> Catalogue:
     placed, run = placement.placed, placement.run
     first = first_reported(len(placed))
-    topics, days = placed["cluster"].to_numpy(), tally.days_of(placed)
+    topics, days = placed["cluster"].to_numpy(), days_of(placed)
     unfit = ~placed["fits"].to_numpy() & (topics != NO_CLUSTER)
     behind = np.arange(len(placed)) - placed["original"].to_numpy()
     latest = int(run.starts[-2]) if run.parts[-1].number else None
@@ -42,7 +42,7 @@ def catalogue_of(placement: Placement, overview: Overview, shards: list[Shard]) 
         "first": first,
         "count": len(placed) - first,
         "latest": latest,
-        "dates": [str(day) for day in tally.usual_span(dated)] if len(dated) else [],
+        "dates": [str(day) for day in usual_span(dated)] if len(dated) else [],
         "reprints": int(np.count_nonzero(behind)),
         "unfit": int(unfit.sum()),
         "arrivals": list(zip(*(each.tolist() for each in arrivals), strict=True)),

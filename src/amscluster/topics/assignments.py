@@ -18,13 +18,13 @@ from amscluster.topics.store import OWN, Run
 
 
 def write_assignments(placement: Placement, folder: Path) -> None:
-    run, placed, topics = placement.run, placement.placed, placement.topics
+    run, placed, topics = placement.run, placement.placed, placement.amendments
     ours = {
         "cluster": placed["cluster"],
         "confidence": placed["confidence"].to_numpy().astype(np.float64).round(4),
-        "cluster_name": _names(placed["cluster"], [t for t in topics if t.level == "topic"]),
+        "cluster_name": _names(placed["cluster"], topics.at("topic")),
         "subtopic": placed["subtopic"],
-        "subtopic_name": _names(placed["subtopic"], [t for t in topics if t.level == "subtopic"]),
+        "subtopic_name": _names(placed["subtopic"], topics.at("subtopic")),
         "story": placed["story"],
     }
     if run.origin.kind == "predict":

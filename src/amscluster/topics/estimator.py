@@ -236,7 +236,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         placement = Placement.of(run, corrected)
         placed, self.topics_ = placement.placed, placement.tree
         self.model_, self._run, self._edits, self._ledger = model, run, edits, ledger
-        self._amendments = now = Amendments(corrected.topics, run.found.steps + corrected.steps)
+        self._amendments = now = placement.amendments
         self.labels_, self.subtopics_, self.stories_, self.confidence_ = (
             placed[name].to_numpy().copy()
             for name in ("cluster", "subtopic", "story", "confidence")

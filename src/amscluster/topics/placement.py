@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.topics import tally
 from amscluster.topics.edits.apply import Corrected
-from amscluster.topics.model.amendments import PLACE_COLUMNS, amend, needed_columns
+from amscluster.topics.model.amendments import PLACE_COLUMNS, Amendments, amend, needed_columns
 from amscluster.topics.model.documents import as_matrix
-from amscluster.topics.model.summary import NO_CLUSTER, Topic
+from amscluster.topics.model.summary import NO_CLUSTER
 from amscluster.topics.store import Run
+from amscluster.topics.tree_table import story_table, topic_table
 
 _EXAMPLES = 2000
 
@@ -19,7 +19,7 @@ _EXAMPLES = 2000
 @dataclass(frozen=True)
 class Placement:
     run: Run
-    topics: list[Topic]  # and subtopics
+    amendments: Amendments  # the fit's, the updates' and the user's
     # A row for each document: key, PLACE_COLUMNS, label, date, story, and as `original` the row
     # that it reprints, or its own.
     placed: pa.Table
@@ -37,10 +37,11 @@ class Placement:
         columns |= {"label": facts["label"], "date": facts["date"]}
         placed = pa.table(columns | {"story": stories.stories, "original": stories.originals})
         tables = (
-            tally.topic_table(corrected.topics, placed),
-            tally.story_table(run.headlines(), placed),
+            topic_table(corrected.topics, placed),
+            story_table(run.headlines(), placed),
         )
-        return cls(run, corrected.topics, placed, pa.concat_tables(tables))
+        amendments = Amendments(corrected.topics, run.found.steps + corrected.steps)
+        return cls(run, amendments, placed, pa.concat_tables(tables))
 
     def at(self, level: str) -> pa.Table:
         return self.tree.filter(pc.equal(self.tree["level"], level))

@@ -8,28 +8,23 @@ import pyarrow as pa
 from amscluster.atomic import write_json
 from amscluster.parquet_files import write_parquet
 from amscluster.spreadsheet import write_csv
-from amscluster.topics import tally
-from amscluster.topics.edits.apply import Corrected
-from amscluster.topics.model.amendments import Amendments
 from amscluster.topics.model.files import save_amendments
 from amscluster.topics.overview import OVERVIEW_FILE, Overview
 from amscluster.topics.parts import FORMAT
 from amscluster.topics.placement import Placement
 from amscluster.topics.summarise import summarise
+from amscluster.topics.timeline import by_date
 from amscluster.topics.trends import find_trends
 
 
-def write_results(
-    placement: Placement, model: Path, corrected: Corrected, folder: Path
-) -> Overview:
-    run, placed = placement.run, placement.placed
-    amendments = Amendments(corrected.topics, run.found.steps + corrected.steps)
+def write_results(placement: Placement, model: Path, notes: list[str], folder: Path) -> Overview:
+    run, placed, amendments = placement.run, placement.placed, placement.amendments
     save_amendments(amendments, model, folder / "model")
     write_parquet(placement.tree, folder / "topics.parquet")
     if trends := find_trends(placement):
         write_csv(trends.table, folder / "trends.csv")
-        write_csv(tally.by_date(placed, amendments.at("topic")), folder / "timeline.csv")
-    overview = summarise(placement, model, trends, corrected.notes)
+        write_csv(by_date(placed, amendments.at("topic")), folder / "timeline.csv")
+    overview = summarise(placement, model, trends, notes)
     write_csv(_clusters(overview, placed), folder / "clusters.csv")
     write_json(folder / OVERVIEW_FILE, {"format": FORMAT, **overview})
     run.record(folder)

@@ -14,6 +14,7 @@ from amscluster.topics.model.summary import COLUMN_OF, NO_CLUSTER
 from amscluster.topics.overview import KCurve, Overview, Rising, Update
 from amscluster.topics.placement import Placement
 from amscluster.topics.showcase import Showcase
+from amscluster.topics.timeline import timeline
 from amscluster.topics.trends import Trends
 
 _LISTED = 30
@@ -23,7 +24,7 @@ def summarise(
     placement: Placement, model: Path, trends: Trends | None, notes: list[str]
 ) -> Overview:
     run, placed, stories = placement.run, placement.placed, placement.at("story")
-    topics = [topic for topic in placement.topics if topic.level == "topic"]
+    topics = placement.amendments.at("topic")
     origin, summary, showcase = run.origin, load_summary(model), Showcase(placed)
     clusters, ids = placed["cluster"].to_numpy(), [topic.id for topic in topics]
     mapped, typical = showcase.mapped, {id: showcase.typical(id) for id in ids}
@@ -69,7 +70,7 @@ def summarise(
         "edits": notes,
         "k_curve": cast(KCurve | None, summary.k_curve),
         "map": {"documents": [shown[row] for row in mapped], "x": x, "y": y},
-        "timeline": tally.timeline(placed, ids),
+        "timeline": timeline(placed, ids),
         "uncertain": [shown[row] for row in showcase.uncertain],
         "confusion": tally.confusion(placed, ids),
     }

@@ -11,7 +11,7 @@ from amscluster.topics.model.summary import COLUMN_OF
 from amscluster.topics.placement import Placement
 from amscluster.topics.stories.signature import as_rows
 from amscluster.topics.stories.vectors import Vectors
-from amscluster.topics.tally import days_of, usual_span
+from amscluster.topics.timeline import days_of, usual_span
 
 RISING = 3.0  # the score from which something counts as rising
 _ENOUGH = 100  # documents in the latest period, which is a day if it can be and a week at most

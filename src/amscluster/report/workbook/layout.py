@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from amscluster.report.workbook.sheets import SheetNames, jump
 from amscluster.topics.model.summary import COLUMN_OF, NO_CLUSTER
 from amscluster.topics.placement import Placement
-from amscluster.topics.tally import days_of
+from amscluster.topics.timeline import days_of
 
 NO_TOPIC = "No topic"
 

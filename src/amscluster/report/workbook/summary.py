@@ -10,9 +10,9 @@ from amscluster.arrays import is_text
 from amscluster.report.workbook.layout import NO_TOPIC, Layout
 from amscluster.report.workbook.limits import LABEL_UNITS, Changes, fitted, shortened
 from amscluster.report.workbook.sheets import Column, Sheet, SheetNames, Style, text_width
-from amscluster.topics import tally
 from amscluster.topics.model.summary import COLUMN_OF, NO_CLUSTER
 from amscluster.topics.placement import Placement
+from amscluster.topics.timeline import by_date
 
 OVERVIEW, STORIES, RISING, BY_DATE = "Overview", "Stories", "Rising", "By date"
 _LABEL = "Name as text"  # hidden: the writer takes a link's text from another column
@@ -93,8 +93,8 @@ class Summary:
         period = _period(trends.first, trends.last)
         caption = f"Rising {period}: documents, against what the past and the volume predict"
         yield from self._listed(RISING, rows, caption if rows else f"Nothing rose {period}")
-        topics = [topic for topic in self._placement.topics if topic.level == "topic"]
-        days = tally.by_date(self._placement.placed, topics).sort_by([("date", "descending")])
+        topics = self._placement.amendments.at("topic")
+        days = by_date(self._placement.placed, topics).sort_by([("date", "descending")])
         names = fitted(pa.chunked_array([["Date", "All", *days.column_names[2:]]]), self._changes)
         yield from self._paged(BY_DATE, days.rename_columns(names.to_pylist()), None)
 

@@ -23,7 +23,7 @@ from amscluster.topics.model.model import Model, known_share
 from amscluster.topics.model.naming import Namer
 from amscluster.topics.model.profiles import Profiles
 from amscluster.topics.model.settings import FitSettings
-from amscluster.topics.model.summary import NO_CLUSTER, Summary, Topic
+from amscluster.topics.model.summary import COLUMN_OF, NO_CLUSTER, Summary, Topic
 from amscluster.topics.model.views import fit_views, joined
 
 _ENOUGH_ORIGINALS = 5  # a cluster
@@ -103,6 +103,7 @@ def _fit_rows(
 
 
 def _topics(model: Model, namer: Namer, assigned: pa.Table) -> list[Topic]:
-    column = {"topic": "cluster", "subtopic": "subtopic"}
-    members = [np.flatnonzero(assigned[column[t.level]].to_numpy() == t.id) for t in model.topics]
+    members = [
+        np.flatnonzero(assigned[COLUMN_OF[t.level]].to_numpy() == t.id) for t in model.topics
+    ]
     return namer.tree(model.topics, members)
