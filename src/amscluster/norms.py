@@ -20,7 +20,7 @@ def scale_rows(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_arra
 def unit_rows(matrix: Any) -> Any:
     """Sparse or dense rows at unit length; empty rows stay empty."""
     if isinstance(matrix, np.ndarray):
-        lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+        lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix))[:, None]
         return matrix / np.where(lengths > 0, lengths, 1)
     matrix = sparse.csr_array(matrix)
     lengths = np.sqrt(row_squares(matrix))

@@ -17,7 +17,7 @@ from amscluster.parallel import map_threads, overlapped, thread_count
 
 _FACTS = b"amscluster"
 _FORMAT = 1
-_ROWS_A_THREAD = 50_000  # of a file, to be worth opening it again
+_ROWS_A_THREAD = 50_000  # of a file; fewer are read before a thread has started
 
 
 def write_table(path: Path, columns: dict[str, Any], **facts: Any) -> None:
@@ -46,7 +46,8 @@ def write_tables(path: Path, tables: Iterable[pa.Table], empty: pa.Schema | None
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
     # pq.read_table would import pyarrow.dataset.
     with _opened(path) as file:
-        return file.read(columns, use_threads=False)
+        is_shared = thread_count() > 1 and file.metadata.num_rows > _ROWS_A_THREAD
+        return file.read(columns, use_threads=is_shared)
 
 
 def read_tables(

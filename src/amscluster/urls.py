@@ -7,4 +7,4 @@ _CREDENTIALS = re.compile(r"://[^/?#\s]*@")
 
 def without_credentials(text: str) -> str:
     """The text with `user:password@` taken out of its URLs."""
-    return _CREDENTIALS.sub("://", text)
+    return _CREDENTIALS.sub("://", text) if "@" in text else text

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from amscluster.norms import unit_rows
+from amscluster.parallel import map_threads
 
 NEIGHBOURS = 10
 CANDIDATES = 2000  # the most documents among which neighbours are sought
@@ -48,11 +49,15 @@ def _neighbours(points: NDArray[np.float32]) -> NDArray[np.intp]:
     slices = np.array_split(candidates, min(2 * NEIGHBOURS, len(points)))
     nearest = np.empty((len(slices), len(points)), np.intp)
     closeness = np.empty(nearest.shape, np.float32)
-    for place, members in enumerate(slices):
+
+    def search(place: int) -> None:
+        members = slices[place]
         similarities = points @ points[members].T
         similarities[members, members - members[0]] = -np.inf
         best = similarities.argmax(axis=1)
         nearest[place], closeness[place] = members[best], similarities[np.arange(len(best)), best]
+
+    map_threads(search, range(len(slices)))
     kept = min(NEIGHBOURS, math.isqrt(len(points)))
     return np.take_along_axis(nearest, np.argsort(-closeness, axis=0, kind="stable")[:kept], 0)
 

@@ -5,7 +5,7 @@ import numpy as np
 from amscluster.embed.rows import Rows
 from amscluster.parallel import map_threads
 
-_BLOCK = 8192  # rows
+_BLOCK = 2048  # rows
 _OVERSAMPLING = 8
 _POWER_STEPS = 3
 _EVENED_AXES, _EVENED_RANGE, _EVENING = 100, 5, 0.4

@@ -85,7 +85,8 @@ def tokenise(
 ) -> Tokens:
     """Segment the documents. Terms are words, and Chinese characters that stand alone."""
     space = spacer(options)
-    texts = [*chain.from_iterable(zip(titles or [""] * len(bodies), bodies, strict=True))]
+    fields = [titles, bodies] if titles and any(titles) else [bodies]
+    texts = [*chain.from_iterable(zip(*fields, strict=True))]
     spaced = map_threads(space, (batch for _, batch in batches(texts)))
     # Arrow numbers the tokens several times faster than a dict, and leaves out the spaces.
     lines = pa.array(chain.from_iterable(spaced), pa.large_string(), size=len(texts))
@@ -97,7 +98,8 @@ def tokenise(
     numbers = numbers.take(numbered_tokens.indices.to_numpy())
     kept = np.flatnonzero(numbers != DROPPED)
     starts = kept.searchsorted(split.offsets.to_numpy())
-    return Tokens(numbers[kept], starts[::2], terms.drop_null(), starts[1::2])
+    step = len(fields)
+    return Tokens(numbers[kept], starts[::step], terms.drop_null(), starts[step - 1 : -1 : step])
 
 
 def merge_counts(parts: Sequence[Counts]) -> Counts:

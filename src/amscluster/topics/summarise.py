@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 
 from amscluster.embed.layout import map_layout
-from amscluster.parallel import single_threaded_blas
+from amscluster.parallel import meanwhile, single_threaded_blas
 from amscluster.topics import tally
 from amscluster.topics.model.documents import as_matrix
 from amscluster.topics.model.files import load_summary, load_topics
@@ -28,13 +28,11 @@ def summarise(
     origin, summary, showcase = run.origin, load_summary(model), Showcase(placed)
     clusters, ids = placed["cluster"].to_numpy(), [topic.id for topic in topics]
     mapped, typical = showcase.mapped, {id: showcase.typical(id) for id in ids}
-    shown = showcase.documents(run, np.concatenate([mapped, showcase.uncertain, *typical.values()]))
-    places: np.ndarray = np.zeros((0, 2))
-    if len(mapped):
-        points = as_matrix(run.take("assigned", mapped, ["point"]), "point")
-        with single_threaded_blas():
-            places = map_layout(points, clusters[mapped], summary.seed)
-    x, y = places.astype(np.float64).round(4).T.tolist()
+    points = as_matrix(run.take("assigned", mapped, ["point"]), "point")
+    quoted = np.concatenate([mapped, showcase.uncertain, *typical.values()])
+    with single_threaded_blas(), meanwhile(showcase.documents, run, quoted) as quoting:
+        places = map_layout(points, clusters[mapped], summary.seed)
+    shown, (x, y) = quoting.result(), places.astype(np.float64).round(4).T.tolist()
     predicted = origin.kind == "predict"
     unfit = ~placed["fits"].to_numpy() & (clusters != NO_CLUSTER)
     return {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from amscluster.cluster.kmeans import distances
+from amscluster.parallel import map_threads
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,13 @@ class Jury:
         A run votes near 1 for a document deep inside that cluster, a half for one on its border,
         and near 0 for one that it puts firmly elsewhere.
         """
-        votes = []
-        for voter in self.voters:
-            costs, agrees = voter.costs(points), voter.clusters == clusters[:, None]
-            own = np.where(agrees, costs, 1e20).min(axis=1) + 1e-9
-            rival = np.where(agrees, 1e20, costs).min(axis=1) + 1e-9
-            votes.append(rival / (own + rival))
-        return np.asarray(sum(votes)) / len(votes)
+
+        def vote(voter: Voter) -> np.ndarray:
+            # With a row for each centre, the minima run along long rows.
+            costs = np.ascontiguousarray(voter.costs(points).T)
+            agrees = voter.clusters[:, None] == clusters
+            own = np.where(agrees, costs, 1e20).min(axis=0) + 1e-9
+            rival = np.where(agrees, 1e20, costs).min(axis=0) + 1e-9
+            return rival / (own + rival)
+
+        return np.asarray(sum(map_threads(vote, self.voters))) / len(self.voters)

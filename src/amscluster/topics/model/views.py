@@ -15,6 +15,7 @@ from amscluster.embed.graph import neighbour_graph, walk, weighty_terms
 from amscluster.embed.linear import evening, latent_axes, latent_points, principal_axes, ridge
 from amscluster.embed.rows import Rows
 from amscluster.norms import scale_rows, unit_rows
+from amscluster.parallel import map_threads
 
 MAP_VIEW = "neighbourhood"
 
@@ -89,8 +90,9 @@ def _uncrowded(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     Seen from a mean that lies in such a crowd, all the other topics would look alike.
     """
     probes = points[rng.permutation(len(points))[:_CROWD_PROBES]]
-    crowds = (points @ probes.T > _CROWD_COSINE).mean(axis=1, dtype=np.float32)
-    return _CROWD_SHARE / np.maximum(crowds, _CROWD_SHARE)
+    blocks = np.array_split(points, 1 + len(points) // _CROWD_PROBES)
+    near = map_threads(lambda block: (probes @ block.T > _CROWD_COSINE).sum(0, np.int16), blocks)
+    return _CROWD_SHARE / np.maximum(np.concatenate(near) / np.float32(len(probes)), _CROWD_SHARE)
 
 
 def _centred_by_language(
