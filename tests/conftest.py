@@ -3,6 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from amscluster.parallel import thread_count
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since many tests wait for Snakemake or a server."""
+    return thread_count() + 1
+
 
 @pytest.fixture(scope="session")
 def real_data():
