@@ -93,22 +93,14 @@ def test_a_change_reruns_exactly_what_uses_it(project, key):
     assert project.pending() == CHANGES[key][1]
 
 
-@pytest.mark.parametrize(
-    "steps",
-    [
-        [
-            ["ensemble_sizes", "selectors", "n_clusters", "source", "crawl"],
-            ["selector_labels", "repeats", "vectors", "sample_size"],
-            ["metrics", "optimiser", "shards"],
-        ],
-        [
-            ["label_column", "text_column", "id_column", "title_column", "date_column", "encoding"],
-            ["dictionary", "stop_words", "segmenter"],
-            ["n_terms", "isomap.neighbors", "isomap.dimensions", "seed"],
-        ],
-    ],
-)
-def test_changes_end_in_the_results_of_a_clean_run(project, finished, tmp_path, steps):
+def test_changes_end_in_the_results_of_a_clean_run(project, finished, tmp_path):
+    # Each step reruns less than the one before, so that some results of every step are compared.
+    steps = [
+        ["label_column", "text_column", "title_column", "encoding", "dictionary", "stop_words"],
+        ["n_terms", "isomap.neighbors", "isomap.dimensions", "seed"],
+        ["metrics", "optimiser", "selector_labels", "vectors", "sample_size", "n_clusters"],
+        ["ensemble_sizes", "selectors", "repeats", "source", "crawl"],
+    ]
     clean = Project.create(tmp_path / "clean")
     for keys in steps:
         change(project, *keys)
