@@ -22,6 +22,7 @@ SMALL = {
     "ensemble_sizes": [4, 8],
     "tables": [],
 }
+UNDRAWN = "scores", "cluster_report"  # every table of the results, without the slow figures
 
 
 def _snakemake(folder, command):

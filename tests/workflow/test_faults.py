@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 import samples
 from filelock import FileLock
-from projects import Project
+from projects import UNDRAWN, Project
 
 import amscluster
 
@@ -73,7 +73,7 @@ def test_a_full_disk(finished, tmp_path):
     try:
         assert "No space left" in project.run(installed=True, fails=True)
         subprocess.run(["mount", "-o", "remount,size=50m", results], check=True)
-        project.run(installed=True)
+        project.run(*UNDRAWN, installed=True)
         assert project.results() == finished.results()
     finally:
         subprocess.run(["umount", "--lazy", results], check=True)

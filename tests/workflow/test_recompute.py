@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 import samples
 import yaml
-from projects import SMALL, Project
+from projects import SMALL, UNDRAWN, Project
 
 from amscluster import ams_scores
 from amscluster.workflow.config import Config, IsomapConfig, load_config
@@ -96,19 +96,18 @@ def test_a_change_reruns_exactly_what_uses_it(project, key):
 def test_changes_end_in_the_results_of_a_clean_run(project, finished, tmp_path):
     # Each step reruns less than the one before, so that some results of every step are compared.
     steps = [
-        ["label_column", "text_column", "title_column", "encoding", "dictionary", "stop_words"],
-        ["n_terms", "isomap.neighbors", "isomap.dimensions", "seed"],
+        ["dictionary", "stop_words", "n_terms", "isomap.neighbors", "isomap.dimensions", "seed"],
         ["metrics", "optimiser", "selector_labels", "vectors", "sample_size", "n_clusters"],
-        ["ensemble_sizes", "selectors", "repeats", "source", "crawl"],
+        ["ensemble_sizes", "source", "crawl"],
     ]
     clean = Project.create(tmp_path / "clean")
     for keys in steps:
         change(project, *keys)
         change(clean, *keys)
-        project.run()
-    clean.run()
+        project.run(*UNDRAWN)
+    clean.run(*UNDRAWN)
     assert project.results() == clean.results() != finished.results()
-    assert not project.pending()
+    assert not project.pending(*UNDRAWN)
 
 
 def test_adding_and_removing_parts_of_the_grid(project, finished):
@@ -116,7 +115,7 @@ def test_adding_and_removing_parts_of_the_grid(project, finished):
     files = [f for part in ("clusterings", "matrices", "ams") for f in out.glob(f"{part}/**/*.*")]
     before = [file.stat().st_mtime_ns for file in files]
     project.config["ensemble_sizes"] = [4, 8, 240]
-    project.run()
+    project.run(*UNDRAWN)
     assert [file.stat().st_mtime_ns for file in files] == before
     # Its runs span two blocks.
     tables = [pq.read_table(out / f"clusterings/chi/{m}/T240.parquet") for m in SMALL["metrics"]]

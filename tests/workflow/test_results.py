@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 import samples
 from lxml import html
-from projects import Project
+from projects import UNDRAWN, Project
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
@@ -76,7 +76,8 @@ def test_provenance(finished):
 
 def test_cores_and_shards_do_not_change_the_results(finished, tmp_path):
     project = Project.create(tmp_path, shards=2)
-    project.run("--set-threads", *(f"{rule}=2" for rule in ("embed", "runs", "fit", "count")))
+    threads = (f"{rule}=2" for rule in ("embed", "runs", "fit", "count"))
+    project.run(*UNDRAWN, "--set-threads", *threads)
     assert project.results() == finished.results()
 
 
