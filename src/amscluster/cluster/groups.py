@@ -27,9 +27,8 @@ def means_and_sizes(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The mean of an empty group is zero."""
     sizes = np.bincount(labels, minlength=count)
-    return membership(labels, count) @ points / np.maximum(sizes, 1).astype(np.float32)[
-        :, None
-    ], sizes
+    sums = membership(labels, count) @ points
+    return sums / np.maximum(sizes, 1).astype(np.float32)[:, None], sizes
 
 
 def without_strays(points: np.ndarray, labels: np.ndarray, smallest: int, most: int) -> np.ndarray:

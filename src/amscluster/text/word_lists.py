@@ -12,9 +12,8 @@ from amscluster.text.options import SEGMENTERS, TextOptions
 _TAGS = "[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[grstwz]|nrfg|nrt|r[grz]|tg|u[dgjlvz]|v[dginq]|zg"
 # jieba's format: a word, then optionally its frequency and its part of speech.
 _ENTRY = re.compile(rf"(.+?)(?:\s+(\d+)(?:\s+[A-Za-z]\w*)?|(?<=[^ -~])\s+[a-z]+|\s+(?:{_TAGS}))?")
-_NUMBERED = re.compile(
-    r"[ -~]*[A-Za-z] (?:\d+|[a-z])"
-)  # iPhone 15 and vitamin d are read both ways
+# Lines such as "iPhone 15" and "vitamin d" are read both ways.
+_NUMBERED = re.compile(r"[ -~]*[A-Za-z] (?:\d+|[a-z])")
 _SEPARATOR = re.compile(r"\s*[,，、;；\t]\s*")
 _PHRASE = re.compile(r"[!-~]+(?: [!-~]+){1,3}")
 _MAX_BYTES = 100_000_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +21,13 @@ from amscluster.topics.stories.windows import WINDOW_SCHEMA, Window, windows
 Take: TypeAlias = Callable[[np.ndarray, list[str]], pa.Table]  # columns of some assigned rows
 
 
+class _Searched(NamedTuple):
+    window: Window
+    rows: np.ndarray
+    is_own: np.ndarray  # false in its margin
+    found: Found
+
+
 def search_windows(
     dates: pa.ChunkedArray, take: Take, options: TextOptions, shard: int = 0, shards: int = 1
 ) -> Iterator[pa.Table]:
@@ -28,13 +35,14 @@ def search_windows(
     days = day_numbers(dates)
     every = windows(days)
 
-    def search(window: Window) -> tuple[Window, Found]:
+    def search(window: Window) -> _Searched:
         rows = window.rows(days)
-        signatures = take(rows, SIGNATURE_SCHEMA.names)
-        return window, find_stories(signatures, days[rows], History(), days[rows] >= window.start)
+        is_own = days[rows] >= window.start
+        found = find_stories(take(rows, SIGNATURE_SCHEMA.names), days[rows], History(), is_own)
+        return _Searched(window, rows, is_own, found)
 
     own = every[len(every) * shard // shards : len(every) * (shard + 1) // shards]
-    return overlapped(lambda searched: _named(*searched, days, take, options), map(search, own))
+    return overlapped(partial(_named, take, options), map(search, own))
 
 
 def search_run(run: Run, options: TextOptions) -> Iterator[pa.Table]:
@@ -54,11 +62,8 @@ def add_stories(run: Run, options: TextOptions) -> None:
     part.write("headlines", [headlines(found.gists, openings, options)])
 
 
-def _named(
-    window: Window, found: Found, days: np.ndarray, take: Take, options: TextOptions
-) -> pa.Table:
-    rows = window.rows(days)
-    is_own = days[rows] >= window.start
+def _named(take: Take, options: TextOptions, searched: _Searched) -> pa.Table:
+    window, rows, is_own, found = searched
     named = headlines(found.gists, take(rows[found.gists.rows()], OPENING_COLUMNS), options)
     columns = dict(zip(found.part.column_names, found.part.columns, strict=True))
     columns |= {name: rows[found.part[name].to_numpy()] for name in ("row", "original")}

@@ -56,8 +56,7 @@ def _extents(placed: pa.Table, level: str, ids: pa.ChunkedArray) -> dict[str, pa
     first, last = np.full(count, -UNDATED, np.int32), np.full(count, UNDATED, np.int32)
     np.minimum.at(first, column[dated], days[dated])
     np.maximum.at(last, column[dated], days[dated])
-    first, last = (
-        pa.array(each[wanted], pa.date32(), last[wanted] == UNDATED) for each in (first, last)
-    )
+    has_none = last[wanted] == UNDATED
+    first, last = (pa.array(each[wanted], pa.date32(), has_none) for each in (first, last))
     sizes = np.bincount(column, minlength=count)[wanted]
     return {"size": sizes, "first_date": first, "last_date": last}

@@ -71,9 +71,9 @@ def save_amendments(amendments: "Amendments", model: Path, folder: Path) -> None
 
 
 def load_amendments(folder: Path) -> "Amendments":
+    """The model's topics as they are now, and how a document gets to them."""
     from amscluster.topics.model.amendments import Amendments  # and SciPy with it
 
-    """The model's topics as they are now, and how a document gets to them."""
     if not (folder / _AMENDMENTS).exists():
         return Amendments(load_topics(folder))
     with _checking(folder):

@@ -56,9 +56,8 @@ def fit_model(counted: CountedSample, settings: FitSettings, progress: Progress 
     known = model.assign_rows(sample, counts, rows)
     namer = Namer(features.words(fitted_rows), features.terms, sample, cleaner.options, fitted)
     described = _topics(model, namer, known.select(["cluster", "subtopic"]).take(fitted))
-    copies += (sample["occurrences"].to_numpy() - 1)[
-        known["cluster"].to_numpy() != NO_CLUSTER
-    ].sum()
+    is_placed = known["cluster"].to_numpy() != NO_CLUSTER
+    copies += (sample["occurrences"].to_numpy()[is_placed] - 1).sum()
     scripts = [] if vectors.size else languages(strings(sample[:_GLANCE], "text"))
     summary = replace(model.summary, reprints=int(copies), scripts=scripts)
     return Fit(replace(model, summary=summary, topics=described), known)
