@@ -26,7 +26,7 @@ FURNITURE = "".join(
 )
 
 OURS = """
-from amscluster.startup import prepare_process
+from amscluster.util.startup import prepare_process
 prepare_process()  # as the command does
 import sys
 from pathlib import Path

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from timing import Row, paired, run_process
 
 from amscluster.cluster.kmeans_estimator import MetricKMeans
-from amscluster.parallel import thread_count
+from amscluster.util.parallel import thread_count
 
 SIZES = {1_500: 5, 20_000: 10, 200_000: 10}  # rows: clusters
 MAX_ITER = 50

@@ -21,7 +21,7 @@ from warcio.warcwriter import WARCWriter
 
 from amscluster import read_corpus
 from amscluster.corpus.decode import decode
-from amscluster.spreadsheet import write_csv
+from amscluster.util.spreadsheet import write_csv
 
 
 def rows() -> list[Row]:

@@ -23,10 +23,10 @@ from amscluster.embed.layout import map_layout
 from amscluster.report.cataloguing import catalogue_of
 from amscluster.report.html import write_report
 from amscluster.report.texts import write_texts
-from amscluster.topics.edits.folder import FolderEdits
-from amscluster.topics.overview import read_overview
-from amscluster.topics.placement import Placement
-from amscluster.topics.store import Run
+from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.results.overview import read_overview
+from amscluster.run.results.placement import Placement
+from amscluster.run.store import Run
 
 TESTS = Path(__file__).parents[1] / "tests"
 

@@ -11,21 +11,21 @@ import pyarrow as pa
 from synthetic import synthetic_corpus
 from timing import Process, Row, paired, run_process
 
-from amscluster.parquet_files import read_table, write_tables
-from amscluster.text.options import TextOptions
-from amscluster.topics.store import Run
-from amscluster.topics.stories.days import UNDATED
-from amscluster.topics.stories.history import History, write_part
-from amscluster.topics.stories.search import find_stories
-from amscluster.topics.stories.signature import (
+from amscluster.run.store import Run
+from amscluster.run.story_search import search_run
+from amscluster.stories.days import UNDATED
+from amscluster.stories.history import History, write_part
+from amscluster.stories.search import find_stories
+from amscluster.stories.signature import (
     SIGNATURE_SCHEMA,
     TERM_BITS,
     WIDTH,
     as_column,
     pack,
 )
-from amscluster.topics.stories.windows import Joiner
-from amscluster.topics.story_search import search_run
+from amscluster.stories.windows import Joiner
+from amscluster.text.options import TextOptions
+from amscluster.util.parquet_files import read_table, write_tables
 
 BATCH = 1000
 SIZES = np.random.default_rng(0).permutation(np.maximum(120 // np.arange(1, 501), 1))

@@ -20,14 +20,14 @@ from synthetic import synthetic_corpus
 from timing import data_folder
 
 from amscluster import TextClusterer
-from amscluster.parquet_files import read_tables
-from amscluster.progress import SILENT
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.options import TextOptions
-from amscluster.topics.model.counting import clean, learn_cleaner
-from amscluster.topics.model.documents import pieces
-from amscluster.topics.model.sample import draw_sample
-from amscluster.topics.model.settings import SAMPLE_SIZE
+from amscluster.topics.counting import clean, learn_cleaner
+from amscluster.topics.documents import pieces
+from amscluster.topics.sample import draw_sample
+from amscluster.topics.settings import SAMPLE_SIZE
+from amscluster.util.parquet_files import read_tables
+from amscluster.util.progress import SILENT
 
 FIVE = ("sogou5", "news6", "bbc5", "sogou9", "headlines10")
 SEEDS = range(3)

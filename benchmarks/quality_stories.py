@@ -8,15 +8,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from timing import data_folder
 
-from amscluster.progress import SILENT
+from amscluster.stories.days import day_numbers
+from amscluster.stories.history import History
+from amscluster.stories.search import find_stories
 from amscluster.text.options import TextOptions
-from amscluster.topics.model.counting import count_piece, learn_cleaner
-from amscluster.topics.model.documents import pieces
-from amscluster.topics.model.sample import draw_sample
-from amscluster.topics.model.settings import SAMPLE_SIZE
-from amscluster.topics.stories.days import day_numbers
-from amscluster.topics.stories.history import History
-from amscluster.topics.stories.search import find_stories
+from amscluster.topics.counting import count_piece, learn_cleaner
+from amscluster.topics.documents import pieces
+from amscluster.topics.sample import draw_sample
+from amscluster.topics.settings import SAMPLE_SIZE
+from amscluster.util.progress import SILENT
 
 Rows = list[dict[str, Any]]
 SEEDS = range(3)

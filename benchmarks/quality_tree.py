@@ -15,8 +15,8 @@ from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.metrics.cluster import contingency_matrix
 
 from amscluster import TextClusterer
-from amscluster.topics.model.documents import as_matrix
-from amscluster.topics.model.embeddings import with_embeddings
+from amscluster.topics.documents import as_matrix
+from amscluster.topics.embeddings import with_embeddings
 
 CORPORA = (
     *("sogou5", "news6", "bbc5", "sogou9", "headlines10"),

@@ -11,14 +11,14 @@ from quality_stories import b_cubed
 from timing import data_folder
 
 from amscluster import TextClusterer
-from amscluster.topics.edits.apply import Corrected
-from amscluster.topics.estimator_input import as_table
-from amscluster.topics.model.settings import FitSettings
-from amscluster.topics.parts import MemoryPart
-from amscluster.topics.pipeline import fit_run
-from amscluster.topics.placement import Placement
-from amscluster.topics.store import Origin, Run
-from amscluster.topics.trends import find_trends
+from amscluster.run.edits.apply import Corrected
+from amscluster.run.estimator_input import as_table
+from amscluster.run.parts import MemoryPart
+from amscluster.run.pipeline import fit_run
+from amscluster.run.results.placement import Placement
+from amscluster.run.results.trends import find_trends
+from amscluster.run.store import Origin, Run
+from amscluster.topics.settings import FitSettings
 
 # Of each class: documents in the first fit and in the batch, and of the class that is held back.
 DRAWS = {

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from timing import data_folder
 
-from amscluster.atomic import atomic
+from amscluster.util.atomic import atomic
 
 _SENTENCE = re.compile(r"[^。！？\n]{4,}[。！？]?")
 _BATCH = 2000

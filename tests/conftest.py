@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from amscluster.parallel import thread_count
+from amscluster.util.parallel import thread_count
 
 
 def pytest_xdist_auto_num_workers():

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 KERNELS = """
-from amscluster.jit import kernel
+from amscluster.util.jit import kernel
 from package.inner import factor
 
 @kernel()
@@ -13,7 +13,7 @@ def scale(x):
     return factor() * x
 """
 INNER = """
-from amscluster.jit import kernel
+from amscluster.util.jit import kernel
 
 @kernel()
 def factor():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from amscluster import InputError
-from amscluster.out_folder import output_folder, settle
+from amscluster.util.out_folder import output_folder, settle
 
 
 def run(path, files, **options):
@@ -112,7 +112,7 @@ def test_a_change_that_cannot_be_put_back_is_finished_later(tmp_path, monkeypatc
 
 KILLED_AT_A_MOVE = f"""
 import os, pathlib, sys
-from amscluster.out_folder import output_folder
+from amscluster.util.out_folder import output_folder
 left = int(sys.argv[2])
 def die_soon(event, arguments):
     global left
@@ -141,7 +141,7 @@ def test_a_kill_at_any_move_leaves_the_old_result_or_the_new(tmp_path):
 def test_a_second_run_is_refused_until_the_first_is_killed(tmp_path):
     script = """
 import sys
-from amscluster.out_folder import output_folder
+from amscluster.util.out_folder import output_folder
 with output_folder(sys.argv[1]) as staging:
     (staging / "clusters.csv").write_text("half")
     print(flush=True)

@@ -8,11 +8,11 @@ import time
 import psutil
 import pytest
 
-from amscluster.parallel import helpers, overlapped, stream_processes
+from amscluster.util.parallel import helpers, overlapped, stream_processes
 
 ENDLESS = """
 import itertools, signal, sys
-from amscluster.parallel import stream_processes
+from amscluster.util.parallel import stream_processes
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
 try:

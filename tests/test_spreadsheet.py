@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from amscluster.parquet_files import write_parquet
-from amscluster.spreadsheet import CsvWriter, write_csv
+from amscluster.util.parquet_files import write_parquet
+from amscluster.util.spreadsheet import CsvWriter, write_csv
 
 
 def read(path):

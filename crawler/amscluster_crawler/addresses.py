@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 from w3lib.url import canonicalize_url, safe_url_string, url_query_cleaner
 
-from amscluster.urls import without_credentials
+from amscluster.util.urls import without_credentials
 from amscluster_crawler.site import host_of
 
 TRACKING = ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "spm"]

@@ -7,8 +7,8 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from amscluster.corpus.pages.article import Article
-from amscluster.errors import InputError
 from amscluster.text.normalise import normalise
+from amscluster.util.errors import InputError
 from amscluster_crawler.addresses import hash_key
 from amscluster_crawler.fingerprint import clauses_of, sketch_of
 from amscluster_crawler.notices import is_teaser, notice_in

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import aclosing
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler.addresses import address_key
 from amscluster_crawler.candidate import examine
 from amscluster_crawler.config import CrawlConfig

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from amscluster.corpus.dates import parse_date
 from amscluster.corpus.limits import MAX_DOCUMENT_BYTES
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler.sample import articles
 from amscluster_crawler.site import Closed, Site
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.corpus.schema import CORPUS_SCHEMA
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler.candidate import Candidate, examine
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.digest import segments

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from amscluster.atomic import write_json
+from amscluster.util.atomic import write_json
 from amscluster_crawler.digest import FAILURES
 from amscluster_crawler.formats import read_versioned
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from amscluster.atomic import read_json
-from amscluster.errors import InputError
+from amscluster.util.atomic import read_json
+from amscluster.util.errors import InputError
 
 
 def check_format(version: object, known: tuple[int, ...], path: Path) -> None:

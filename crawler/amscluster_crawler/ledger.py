@@ -3,7 +3,7 @@
 import sqlite3
 from pathlib import Path
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler.addresses import address_key
 from amscluster_crawler.candidate import Candidate
 from amscluster_crawler.fingerprint import are_alike

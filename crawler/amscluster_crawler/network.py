@@ -8,7 +8,7 @@ from urllib.request import getproxies
 
 import certifi
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 _BUNDLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 from scrapy.utils.conf import closest_scrapy_cfg
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler import bookmark as bookmarks
 from amscluster_crawler.bookmark import Bookmark
 from amscluster_crawler.config import CrawlConfig

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from contextlib import suppress
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler.digest import LATER, open_batch
 from amscluster_crawler.reasons import LISTING_BROKE, Reason
 from amscluster_crawler.refresh_walk import RefreshWalk

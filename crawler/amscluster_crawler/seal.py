@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from amscluster.atomic import write_json
+from amscluster.util.atomic import write_json
 from amscluster_crawler.digest import SEAL
 from amscluster_crawler.formats import read_versioned
 

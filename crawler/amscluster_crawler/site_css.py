@@ -1,7 +1,7 @@
 """Reading an article by its site's CSS selectors."""
 
 from amscluster.corpus.pages.article import Article, Selectors, extract_article
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler.site import Site
 
 

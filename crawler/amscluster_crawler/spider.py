@@ -13,7 +13,7 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from amscluster import __version__
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler import settings as project_settings
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.fetch import FetchError, fetch

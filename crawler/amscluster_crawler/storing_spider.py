@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.digest import INDEX
 from amscluster_crawler.download import fetch_article

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
-from amscluster.urls import without_credentials
+from amscluster.util.urls import without_credentials
 
 MASK = "***"
 _MIN_LENGTH = 8  # a shorter value is hidden only behind its name: alone it could be anything

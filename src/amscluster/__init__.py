@@ -7,12 +7,12 @@ __version__ = "0.1.0"
 # Loaded on first use: scikit-learn and Numba take longer to import than a small job takes to run.
 _HOMES = {
     "AMS": "cluster.ams_estimator",
-    "InputError": "errors",
+    "InputError": "util.errors",
     "Isomap": "embed.isomap_estimator",
     "MetricKMeans": "cluster.kmeans_estimator",
     "SwarmKMeans": "cluster.swarm_estimator",
     "TermSelector": "text.selector_estimator",
-    "TextClusterer": "topics.estimator",
+    "TextClusterer": "run.estimator",
     "ams_scores": "cluster.agreement",
     "choose_k": "cluster.k_choice",
     "read_corpus": "corpus.read",

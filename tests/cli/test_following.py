@@ -15,8 +15,8 @@ from commands import amscluster, files
 from filelock import FileLock
 
 from amscluster import InputError, TextClusterer
-from amscluster.topics.edits.apply import apply_edits
-from amscluster.topics.edits.file import EditsFile
+from amscluster.run.edits.apply import apply_edits
+from amscluster.run.edits.file import EditsFile
 
 NEWS = pd.DataFrame(samples.articles())[["title", "body", "category"]]
 NEWS.insert(0, "id", [f"{n:04}" for n in range(len(NEWS))])
@@ -166,7 +166,7 @@ def test_an_update_applies_the_edits_once(out, tmp_path, monkeypatch):
         "edit", out, "--rename", "0=x", "--merge", "1,2", "--move", "0001=3", "--add", "y=患者"
     )
     applying = Mock(wraps=apply_edits)
-    monkeypatch.setattr("amscluster.topics.edits.folder.apply_edits", applying)
+    monkeypatch.setattr("amscluster.run.edits.folder.apply_edits", applying)
     amscluster("update", out, save(NEWS[IS_LATER], tmp_path / "later.csv"))
     assert applying.call_count == 1
     assert read(out).cluster[0] == 3

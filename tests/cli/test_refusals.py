@@ -116,7 +116,7 @@ def test_a_damaged_file(run, name, harm, commands, cause):
 
 
 def test_an_enormous_file(run, monkeypatch):
-    monkeypatch.setattr("amscluster.atomic._MAX_JSON_BYTES", 1000)
+    monkeypatch.setattr("amscluster.util.atomic._MAX_JSON_BYTES", 1000)
     os.truncate(run / "run.json", 1001)
     assert_refused(run, "update edit export split", "run.json is over the 1,000 bytes")
 

@@ -9,8 +9,8 @@ import samples
 from commands import amscluster
 
 from amscluster import TextClusterer
-from amscluster.errors import InputError
-from amscluster.topics.store import Run
+from amscluster.run.store import Run
+from amscluster.util.errors import InputError
 
 QUAKE = [
     (

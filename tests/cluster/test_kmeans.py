@@ -10,7 +10,7 @@ from sklearn.datasets import make_blobs
 
 from amscluster.cluster.kmeans import assign, distances, kmeans_runs
 from amscluster.cluster.metrics import ANGULAR, METRICS, prepare
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 every_metric = pytest.mark.parametrize("metric", METRICS)
 

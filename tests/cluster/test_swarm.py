@@ -14,7 +14,7 @@ from amscluster.cluster.kmeans_space import Space
 from amscluster.cluster.metrics import METRICS
 from amscluster.cluster.swarm import PAPER_SETTINGS, SwarmSettings, swarm_kmeans
 from amscluster.cluster.swarm_steps import ant_labels, first_pheromone, match, relocate
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 IRIS = load_iris().data
 SHORT_PAPER = replace(PAPER_SETTINGS, particles=8, generations=8)

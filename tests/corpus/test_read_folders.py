@@ -6,7 +6,7 @@ import pytest
 from amscluster import InputError, read_corpus
 from amscluster.corpus.files import source_files
 from amscluster.corpus.read import count_hint, read_batches
-from amscluster.out_folder import output_folder
+from amscluster.util.out_folder import output_folder
 
 
 def test_a_folder_of_categories(tmp_path, save, texts, caplog):

@@ -34,7 +34,7 @@ def main(step, *arguments):
     from amscluster_crawler.crawl import crawl, refresh
 
     from amscluster.cli import check_site
-    from amscluster.errors import InputError
+    from amscluster.util.errors import InputError
 
     name, settings, pages = arguments
     logging.basicConfig(filename=f"{pages}.log", level=logging.INFO)

@@ -7,7 +7,7 @@ from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.site import Site
 from pydantic import ValidationError
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 LEAST = {"categories": {"edu": ["https://www.news.invalid/edu"]}, "article_urls": "/a/"}
 FETCH, EXTRACT = "fetch_params", "extract_params"

@@ -12,7 +12,7 @@ from amscluster_crawler.url_keys import hide
 from crawler.local_site import Reply, article, dated, listing, name_of, redirect
 from pydantic import ValidationError
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 RULES = "User-agent: *\nDisallow: /a/\nAllow: /a/edu-1\n"
 KEY = "s3cr3t-Value"

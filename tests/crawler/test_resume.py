@@ -12,7 +12,7 @@ from amscluster_crawler.store import mend, read_pages
 from crawler.local_site import Reply, article, listing, name_of, text_of, wait_until
 from warcio.archiveiterator import ArchiveIterator
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 
 def stored_paths(project, site):

@@ -27,7 +27,7 @@ from crawler.local_site import (
 )
 
 from amscluster.corpus.schema import CORPUS_SCHEMA
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 SCRAPY_PROJECT = Path(__file__).parents[2] / "crawler"
 

@@ -4,7 +4,7 @@ from sklearn.linear_model import Ridge
 
 from amscluster.embed.linear import evening, latent_axes, latent_points, ridge
 from amscluster.embed.rows import Rows
-from amscluster.norms import unit_rows
+from amscluster.util.norms import unit_rows
 
 
 def test_ridge_nears_the_exact_weights_in_a_few_steps():

@@ -8,7 +8,7 @@ from commands import amscluster
 from report.news import CODE, LAST_DAY, MARKUP, NEWS, TITLE, assignments, holding, save
 
 from amscluster.report import texts
-from amscluster.topics import overview
+from amscluster.run.results import overview
 
 expect = pytest.importorskip("playwright.sync_api").expect
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}

@@ -7,7 +7,7 @@ from report.news import NEWS, save
 
 from amscluster.report import texts
 from amscluster.report.catalogue import read_catalogue
-from amscluster.topics import overview
+from amscluster.run.results import overview
 
 
 def shards(folder):

@@ -6,11 +6,11 @@ import samples
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from amscluster.errors import InputError
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import tokenise
 from amscluster.text.markup import visible
 from amscluster.text.options import TextOptions
+from amscluster.util.errors import InputError
 
 FOOTERS = [
     "本稿由临江都市报全媒体编辑部制作，未经书面许可不得转载，线索热线全年无休。",

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from amscluster.errors import InputError
 from amscluster.text import reprints
 from amscluster.text.count import merge_counts, tokenise
 from amscluster.text.normalise import normalise
@@ -17,6 +16,7 @@ from amscluster.text.segment import segmenter
 from amscluster.text.terms import term_of
 from amscluster.text.weights import shared_terms, tfidf, words_of
 from amscluster.text.word_lists import text_options
+from amscluster.util.errors import InputError
 
 PLAIN = TextOptions()
 

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from amscluster import TextClusterer
-from amscluster.topics.edits.apply import Corrected
-from amscluster.topics.estimator_input import as_table
-from amscluster.topics.growth import seeds
-from amscluster.topics.model.settings import FitSettings
-from amscluster.topics.parts import MemoryPart
-from amscluster.topics.pipeline import fit_run
-from amscluster.topics.placement import Placement
-from amscluster.topics.store import Origin, Run
-from amscluster.topics.trends import find_trends
+from amscluster.run.edits.apply import Corrected
+from amscluster.run.estimator_input import as_table
+from amscluster.run.parts import MemoryPart
+from amscluster.run.pipeline import fit_run
+from amscluster.run.results.placement import Placement
+from amscluster.run.results.trends import find_trends
+from amscluster.run.store import Origin, Run
+from amscluster.topics.settings import FitSettings
+from amscluster.topics.update import seeds
 
 
 def texts(rng, vocabulary=300, **counts):

@@ -6,8 +6,8 @@ from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
 from amscluster.text.phrases import Mentions, excerpts_of
 from amscluster.text.weights import tfidf, words_of
-from amscluster.topics.model.naming import Namer
-from amscluster.topics.model.summary import Topic
+from amscluster.topics.naming import Namer
+from amscluster.topics.summary import Topic
 
 OPTIONS = TextOptions()
 PLACES = ["北京", "上海", "广州", "深圳", "成都", "武汉", "杭州", "南京"]

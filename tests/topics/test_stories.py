@@ -7,15 +7,15 @@ import xxhash
 from scipy import sparse
 
 from amscluster.cluster.groups import membership
+from amscluster.stories.days import day_numbers
+from amscluster.stories.headlines import headlines
+from amscluster.stories.history import NO_STORY, History, write_part
+from amscluster.stories.pairs import group_products, likely_pairs
+from amscluster.stories.search import find_stories
+from amscluster.stories.signature import highest, pack, signed
 from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
 from amscluster.text.reprints import sketches
-from amscluster.topics.stories.days import day_numbers
-from amscluster.topics.stories.headlines import headlines
-from amscluster.topics.stories.history import NO_STORY, History, write_part
-from amscluster.topics.stories.pairs import group_products, likely_pairs
-from amscluster.topics.stories.search import find_stories
-from amscluster.topics.stories.signature import highest, pack, signed
 
 OPTIONS = TextOptions()
 
@@ -39,7 +39,7 @@ def find(texts, days=None, parts=()):
     days = [None] * len(texts) if days is None else days
     dates = [None if day is None else start + datetime.timedelta(day) for day in days]
     tokens = tokenise(texts, OPTIONS)
-    signatures = signed(pa.table({"key": keys}), tokens, sketches(tokens))
+    signatures = signed(pa.table({"hash": keys}), tokens, sketches(tokens))
     return find_stories(signatures, day_numbers(pa.array(dates, pa.date32())), History(parts))
 
 

@@ -5,16 +5,16 @@ import pyarrow as pa
 import pytest
 import xxhash
 
-from amscluster.parquet_files import read_tables, take_across, write_tables
+from amscluster.run.story_search import search_windows
+from amscluster.stories.days import UNDATED, day_numbers
+from amscluster.stories.history import NO_STORY, History
+from amscluster.stories.numbering import numbered
+from amscluster.stories.signature import signed
+from amscluster.stories.windows import Joiner, as_windows, windows
 from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
 from amscluster.text.reprints import sketches
-from amscluster.topics.stories.days import UNDATED, day_numbers
-from amscluster.topics.stories.history import NO_STORY, History
-from amscluster.topics.stories.numbering import numbered
-from amscluster.topics.stories.signature import signed
-from amscluster.topics.stories.windows import Joiner, as_windows, windows
-from amscluster.topics.story_search import search_windows
+from amscluster.util.parquet_files import read_tables, take_across, write_tables
 
 OPTIONS = TextOptions()
 CUT = 200  # the day on which the second window starts
@@ -41,7 +41,9 @@ def documents():
     truth += [NO_STORY] * (len(days) - len(truth))
     keys = np.array([xxhash.xxh3_64_intdigest(text.encode()) for text in texts], np.uint64)
     dates = pa.array(days, pa.int32()).cast(pa.date32())
-    table = pa.table({"key": keys, "title": texts, "opening": texts, "date": dates, "truth": truth})
+    table = pa.table(
+        {"hash": keys, "title": texts, "opening": texts, "date": dates, "truth": truth}
+    )
     tokens = tokenise(texts, OPTIONS)
     return signed(table, tokens, sketches(tokens))
 

@@ -10,8 +10,8 @@ from sklearn.metrics import normalized_mutual_info_score as nmi
 from sklearn.pipeline import make_pipeline
 
 from amscluster import InputError, TextClusterer
-from amscluster.topics.model import counting, documents
-from amscluster.topics.model import model as model_module
+from amscluster.topics import counting, documents
+from amscluster.topics import model as model_module
 
 TEXTS, LABELS = samples.texts(), np.array(samples.labels())
 ENGLISH = [
@@ -221,7 +221,7 @@ def test_own_vectors_shape_the_clusters():
 
 @pytest.mark.skipif(not os.environ.get("AMSCLUSTER_TEST_MODEL"), reason="downloads a model")
 def test_embedding_model_is_cached(tmp_path, monkeypatch):
-    from amscluster.topics.model import embeddings
+    from amscluster.topics import embeddings
 
     monkeypatch.setenv("AMSCLUSTER_CACHE", str(tmp_path / "cache"))
     texts = samples.texts(16)

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pyarrow as pa
 import pytest
 
-from amscluster.topics.timeline import timeline as counted
+from amscluster.run.results.timeline import timeline as counted
 
 
 def timeline(days):

@@ -14,7 +14,7 @@ from sklearn.metrics.cluster import contingency_matrix
 from amscluster import InputError, TextClusterer
 from amscluster.embed.noise import is_noise
 from amscluster.embed.rows import Rows
-from amscluster.topics.model import embeddings
+from amscluster.topics import embeddings
 
 
 def written(sizes, seed=0, spell="{}x{}".format):

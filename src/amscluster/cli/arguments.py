@@ -9,9 +9,9 @@ from typing import Any
 
 from amscluster import __version__
 from amscluster.cli import table
-from amscluster.startup import spare_pandas
 from amscluster.text.options import SEGMENTERS
-from amscluster.topics.model.settings import MAX_SEED, SAMPLE_SIZE
+from amscluster.topics.settings import MAX_SEED, SAMPLE_SIZE
+from amscluster.util.startup import spare_pandas
 
 _INPUT = "Excel, CSV, JSON, Parquet, WARC or text, or a folder of those or of .html"
 _EDITS = {

@@ -4,7 +4,7 @@ from amscluster_crawler.check_spider import CheckSpider
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.spider import run_spider
 
-from amscluster.errors import printable
+from amscluster.util.errors import printable
 
 
 def run(name: str, config: CrawlConfig) -> None:

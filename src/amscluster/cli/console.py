@@ -9,10 +9,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from amscluster.errors import printable
-from amscluster.progress import Progress
-from amscluster.topics.bulletin import news_lines, rising_lines
-from amscluster.topics.overview import Overview
+from amscluster.run.results.bulletin import news_lines, rising_lines
+from amscluster.run.results.overview import Overview
+from amscluster.util.errors import printable
+from amscluster.util.progress import Progress
 
 _KEYWORDS = 5
 _PERIODS = 5

@@ -13,21 +13,21 @@ from amscluster.cli.console import progress_bars, show_overview
 from amscluster.cli.publish import publish
 from amscluster.cli.reading import named_columns, read_options
 from amscluster.corpus.read import count_hint, read_batches
-from amscluster.errors import InputError
-from amscluster.out_folder import output_folder
-from amscluster.progress import Progress
+from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.left_out import set_aside
+from amscluster.run.model_folder import load_amendments, load_model, model_folder, save_model
+from amscluster.run.parts import FilePart
+from amscluster.run.pipeline import fit_run, predict_run
+from amscluster.run.selection import topic_documents
+from amscluster.run.source import as_documents
+from amscluster.run.store import RUN_FILE, RUN_NAMES, Origin, Run, run_folder
 from amscluster.text.options import SEGMENTERS, TextOptions
 from amscluster.text.word_lists import text_options
-from amscluster.topics.edits.folder import FolderEdits
-from amscluster.topics.left_out import set_aside
-from amscluster.topics.model.files import load_amendments, load_model, model_folder, save_model
-from amscluster.topics.model.model import Model
-from amscluster.topics.model.settings import FitSettings, resolve_model
-from amscluster.topics.parts import FilePart
-from amscluster.topics.pipeline import fit_run, predict_run
-from amscluster.topics.selection import topic_documents
-from amscluster.topics.source import as_documents
-from amscluster.topics.store import RUN_FILE, RUN_NAMES, Origin, Run, run_folder
+from amscluster.topics.model import Model
+from amscluster.topics.settings import FitSettings, resolve_model
+from amscluster.util.errors import InputError
+from amscluster.util.out_folder import output_folder
+from amscluster.util.progress import Progress
 
 _WORD_OPTIONS = ("segmenter", "dictionary", "stop_words")
 

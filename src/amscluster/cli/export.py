@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 from amscluster.cli.console import progress_bars, say
 from amscluster.report.workbook.export import write_workbook
 from amscluster.report.workbook.file import check_replaceable
-from amscluster.topics import format1
-from amscluster.topics.edits.folder import FolderEdits
-from amscluster.topics.parts import MemoryPart
-from amscluster.topics.placement import Placement
-from amscluster.topics.store import Run, run_folder
+from amscluster.run import format1
+from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.parts import MemoryPart
+from amscluster.run.results.placement import Placement
+from amscluster.run.store import Run, run_folder
 
 
 def export(args: argparse.Namespace) -> None:

@@ -10,17 +10,17 @@ from pathlib import Path
 from amscluster.cli.console import progress_bars, say, show_edited, show_update
 from amscluster.cli.publish import publish
 from amscluster.cli.reading import later_batches, read_options
-from amscluster.errors import InputError
-from amscluster.manifest import MANIFEST, our_files
-from amscluster.out_folder import output_folder
-from amscluster.topics import format1
-from amscluster.topics.edits.entries import Edit
-from amscluster.topics.edits.folder import FolderEdits
-from amscluster.topics.growth.arrivals import arrivals
-from amscluster.topics.model.files import load_model, load_summary, save_model
-from amscluster.topics.parts import FilePart
-from amscluster.topics.source import as_documents
-from amscluster.topics.store import RUN_FILE, RUN_NAMES, STORED, Run, run_folder
+from amscluster.run import format1
+from amscluster.run.arrivals import arrivals
+from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.model_folder import load_model, load_summary, save_model
+from amscluster.run.parts import FilePart
+from amscluster.run.source import as_documents
+from amscluster.run.store import RUN_FILE, RUN_NAMES, STORED, Run, run_folder
+from amscluster.util.errors import InputError
+from amscluster.util.manifest import MANIFEST, our_files
+from amscluster.util.out_folder import output_folder
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class _Open:
 
 
 def update(args: argparse.Namespace) -> None:
-    from amscluster.topics.growth.update import add_part
+    from amscluster.run.update import add_part
 
     with progress_bars() as progress, _opened(args) as opened:
         progress.start("Reading")

@@ -6,8 +6,8 @@ import logging
 import sys
 from collections.abc import Sequence
 
-from amscluster.errors import MISTAKES, describe_failure, printable
-from amscluster.startup import prepare_process
+from amscluster.util.errors import MISTAKES, describe_failure, printable
+from amscluster.util.startup import prepare_process
 
 
 class _Console(logging.Handler):

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from amscluster_crawler.reasons import LISTING_BROKE
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster.workflow.steps import workflow_folder
 
 _CONFIG = Path("config.yaml")

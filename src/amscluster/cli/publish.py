@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from amscluster.atomic import write_json
-from amscluster.parallel import meanwhile
 from amscluster.report.catalogue import CATALOGUE_FILE
 from amscluster.report.cataloguing import catalogue_of
 from amscluster.report.html import write_report
 from amscluster.report.texts import write_texts
-from amscluster.topics.assignments import write_assignments
-from amscluster.topics.edits.entries import Edit
-from amscluster.topics.edits.folder import FolderEdits
-from amscluster.topics.overview import Overview
-from amscluster.topics.placement import Placement
-from amscluster.topics.results import write_results
-from amscluster.topics.store import Run
+from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.results.assignments import write_assignments
+from amscluster.run.results.overview import Overview
+from amscluster.run.results.placement import Placement
+from amscluster.run.results.write import write_results
+from amscluster.run.store import Run
+from amscluster.util.atomic import write_json
+from amscluster.util.parallel import meanwhile
 
 
 def publish(

@@ -11,8 +11,8 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
-from amscluster.errors import MISTAKES, describe_failure
-from amscluster.startup import spare_pandas
+from amscluster.util.errors import MISTAKES, describe_failure
+from amscluster.util.startup import spare_pandas
 from amscluster.workflow.steps import step_modules
 
 

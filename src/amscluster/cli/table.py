@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from amscluster.cluster.k_names import DEFAULT_RULE, RULES
 from amscluster.corpus.numbers.options import MISSING, TableOptions
-from amscluster.errors import InputError, printable
 from amscluster.study.tables.options import SCALES, FitOptions
+from amscluster.util.errors import InputError, printable
 
 if TYPE_CHECKING:
     from amscluster.study.tables.result import TableResult
@@ -83,7 +83,7 @@ def predict(model_folder: Path, args: argparse.Namespace) -> None:
 
 
 def _check_no_updates(out: Path) -> None:
-    from amscluster.topics.store import updated_run
+    from amscluster.run.store import updated_run
 
     if updated_run(out):
         raise InputError(f"{out} holds documents that updates added. Choose another --out.")

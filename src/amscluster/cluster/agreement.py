@@ -7,8 +7,8 @@ import xxhash
 
 from amscluster.cluster.pair_kernels import pairs_by_bits, pairs_by_counting, renumber, set_bits
 from amscluster.cluster.sokal_sneath import sokal_sneath
-from amscluster.errors import InputError
-from amscluster.parallel import map_threads, thread_count
+from amscluster.util.errors import InputError
+from amscluster.util.parallel import map_threads, thread_count
 
 # Two runs cost K² words of bits for every 64 documents, or a count for each: even at about this K.
 _BITS_UP_TO = 16

@@ -8,7 +8,7 @@ from amscluster.cluster.checks import check_choice
 from amscluster.cluster.ensemble import METRICS, OPTIMISERS, deal
 from amscluster.cluster.kmeans import kmeans_runs
 from amscluster.cluster.kmeans_space import Solution
-from amscluster.parallel import map_threads
+from amscluster.util.parallel import map_threads
 
 
 def metric_runs(

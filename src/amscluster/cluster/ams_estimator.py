@@ -10,7 +10,7 @@ from amscluster.cluster.ams import ensemble_runs
 from amscluster.cluster.checks import check_counts
 from amscluster.cluster.ensemble import METRICS
 from amscluster.cluster.estimator_base import CentreClusterer, seed_from
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 
 class AMS(CentreClusterer):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 MAX_DENSE_CELLS = 100_000_000
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from amscluster.cluster.groups import renumbered
-from amscluster.jit import kernel
+from amscluster.util.jit import kernel
 
 
 def communities(graph: sparse.csr_array, resolution: float, rng: np.random.Generator) -> np.ndarray:

@@ -14,7 +14,7 @@ from amscluster.cluster.k_noise import beats_noise
 from amscluster.cluster.k_sweep import sweep
 from amscluster.cluster.metrics import ANGULAR, prepare
 from amscluster.cluster.silhouette import mean_silhouettes
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 SAMPLE_ROWS = 10_000
 USUAL_K_MAX = 60

@@ -10,8 +10,8 @@ import numpy as np
 
 from amscluster.cluster.kmeans_space import MAX_ITER, Solution, Space, Tiles
 from amscluster.cluster.metrics import ANGULAR, prepare
-from amscluster.errors import InputError
-from amscluster.parallel import map_threads, thread_count
+from amscluster.util.errors import InputError
+from amscluster.util.parallel import map_threads, thread_count
 
 Seed = int | tuple[int, ...]
 

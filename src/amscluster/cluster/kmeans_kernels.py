@@ -24,7 +24,7 @@ from amscluster.cluster.lanes import (
     store,
     transpose_four,
 )
-from amscluster.jit import kernel
+from amscluster.util.jit import kernel
 
 CHUNK = 2048  # the rows that a thread sweeps at a time
 SETTLED, MOVING, EMPTIED = range(3)

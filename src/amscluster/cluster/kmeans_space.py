@@ -13,8 +13,8 @@ from amscluster.cluster import kmeans_kernels as kernels
 from amscluster.cluster.kmeans_kernels import CHUNK, EMPTIED, MOVING, SETTLED, Run
 from amscluster.cluster.lanes import LANE_BYTES
 from amscluster.cluster.metrics import ANGULAR, prepare
-from amscluster.errors import InputError
-from amscluster.parallel import map_threads
+from amscluster.util.errors import InputError
+from amscluster.util.parallel import map_threads
 
 MAX_ITER = 300
 MIN_CELLS_PER_THREAD = 100_000  # below this, a run is over before a thread has started

@@ -3,7 +3,7 @@
 import numpy as np
 
 from amscluster.cluster.intrinsics import count_ones
-from amscluster.jit import kernel
+from amscluster.util.jit import kernel
 
 
 @kernel()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from amscluster.cluster.metrics import ANGULAR, prepare
-from amscluster.parallel import map_threads
+from amscluster.util.parallel import map_threads
 
 # A mean is taken over at most SCORED_ROWS rows, each measured against at most REFERENCE_ROWS.
 SCORED_ROWS = 2000

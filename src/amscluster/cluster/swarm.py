@@ -14,8 +14,8 @@ from amscluster.cluster.checks import check_counts
 from amscluster.cluster.kmeans import Problem, Seed
 from amscluster.cluster.kmeans_space import Solution, Space
 from amscluster.cluster.swarm_steps import TINY, ant_labels, first_pheromone, match, relocate
-from amscluster.errors import InputError
-from amscluster.parallel import map_threads, thread_count
+from amscluster.util.errors import InputError
+from amscluster.util.parallel import map_threads, thread_count
 
 ACCELERATION = 2.0  # the paper's c1 and c2
 # Below this many rows x columns x clusters a particle's turn is mostly Python, under the GIL.

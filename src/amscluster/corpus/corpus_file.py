@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from amscluster.arrays import beside
 from amscluster.corpus.batch import Batch
 from amscluster.corpus.limits import BATCH_ROWS
 from amscluster.corpus.schema import CORPUS_SCHEMA
-from amscluster.parquet_files import read_tables, write_tables
+from amscluster.util.arrays import beside
+from amscluster.util.parquet_files import read_tables, write_tables
 
 
 def corpus_rows(batch: Batch) -> pa.Table:

@@ -4,7 +4,7 @@ import codecs
 import re
 from itertools import islice
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 _ENCODINGS = ("utf-8", "utf-16", "gb18030", "big5", "cp932", "euc-jp", "cp949", "cp1252")
 # Files that go by the first name commonly use characters of the second.

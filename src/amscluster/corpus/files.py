@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from amscluster.errors import InputError
-from amscluster.manifest import MANIFEST, our_files
+from amscluster.util.errors import InputError
+from amscluster.util.manifest import MANIFEST, our_files
 
 _SUFFIXES = {
     "text": "txt text md",

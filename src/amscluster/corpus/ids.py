@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 
 def check_unique_ids(ids: pa.ChunkedArray, source: object) -> None:

@@ -1,6 +1,6 @@
 """How much is read at a time, and the sizes past which input is refused."""
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 BATCH_ROWS = 2_000
 BATCH_BYTES = 8_000_000

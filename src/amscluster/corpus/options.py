@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 
 @dataclass(frozen=True)

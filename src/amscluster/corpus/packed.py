@@ -8,7 +8,7 @@ from io import BufferedIOBase
 from pathlib import Path
 
 from amscluster.corpus import limits
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 
 @contextmanager

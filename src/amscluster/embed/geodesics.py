@@ -7,7 +7,7 @@ from scipy import sparse
 
 from amscluster.embed.kernels import shorten_paths
 from amscluster.embed.rows import parts
-from amscluster.parallel import map_threads
+from amscluster.util.parallel import map_threads
 
 _SOURCES_AT_ONCE = 32
 _DENSE_EIGEN_LIMIT = 400

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from amscluster.embed.neighbours import most_similar
 from amscluster.embed.rows import Rows, multiply
-from amscluster.norms import scale_rows, unit_rows
+from amscluster.util.norms import scale_rows, unit_rows
 
 _MAX_NEIGHBOURS = 15
 _LONG = 64  # terms

@@ -15,9 +15,9 @@ from scipy.sparse.csgraph import connected_components
 from amscluster.embed.geodesics import Scaling, path_lengths, undirected
 from amscluster.embed.neighbours import most_similar
 from amscluster.embed.rows import Rows
-from amscluster.errors import InputError
-from amscluster.norms import unit_rows
-from amscluster.parallel import map_threads, single_threaded_blas
+from amscluster.util.errors import InputError
+from amscluster.util.norms import unit_rows
+from amscluster.util.parallel import map_threads, single_threaded_blas
 
 Matrix: TypeAlias = sparse.sparray | np.ndarray
 

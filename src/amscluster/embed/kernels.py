@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from amscluster.jit import kernel
+from amscluster.util.jit import kernel
 
 _LANES = 128
 

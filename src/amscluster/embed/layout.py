@@ -11,8 +11,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from amscluster.norms import unit_rows
-from amscluster.parallel import map_threads
+from amscluster.util.norms import unit_rows
+from amscluster.util.parallel import map_threads
 
 NEIGHBOURS = 10
 CANDIDATES = 2000  # the most documents among which neighbours are sought

@@ -3,7 +3,7 @@
 import numpy as np
 
 from amscluster.embed.rows import Rows
-from amscluster.parallel import map_threads
+from amscluster.util.parallel import map_threads
 
 _BLOCK = 2048  # rows
 _OVERSAMPLING = 8

@@ -6,7 +6,7 @@ import numpy as np
 
 from amscluster.embed.kernels import add_shared_terms, keep_highest
 from amscluster.embed.rows import Rows, parts
-from amscluster.parallel import map_threads
+from amscluster.util.parallel import map_threads
 
 _BLOCK_CELLS = 2**19  # a block of scores stays in the processor's cache
 

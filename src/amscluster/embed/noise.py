@@ -6,8 +6,8 @@ from scipy import sparse
 from amscluster.cluster.groups import renumbered
 from amscluster.embed.linear import latent_points
 from amscluster.embed.rows import Rows
-from amscluster.norms import scale_rows
 from amscluster.text.weights import document_frequencies, inverse_frequencies
+from amscluster.util.norms import scale_rows
 
 _FEWEST = 20  # documents; in fewer, structure cannot be told from chance
 _ENTRIES, _DOCUMENTS = 30_000, 400  # the sample has at least so many of both, if it can

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from amscluster.embed.kernels import add_product
-from amscluster.parallel import map_threads, thread_count
+from amscluster.util.parallel import map_threads, thread_count
 
 
 def multiply(matrix: sparse.csr_array, dense: np.ndarray) -> np.ndarray:

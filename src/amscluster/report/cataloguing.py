@@ -6,10 +6,10 @@ from base64 import b64encode
 import numpy as np
 
 from amscluster.report.catalogue import NAMED_STORIES, Catalogue, Shard
-from amscluster.topics.model.summary import NO_CLUSTER
-from amscluster.topics.overview import Overview, first_reported
-from amscluster.topics.placement import Placement
-from amscluster.topics.timeline import days_of, usual_span
+from amscluster.run.results.overview import Overview, first_reported
+from amscluster.run.results.placement import Placement
+from amscluster.run.results.timeline import days_of, usual_span
+from amscluster.topics.summary import NO_CLUSTER
 
 _NO_DAY = -(2**31)
 _KEYWORDS = 10

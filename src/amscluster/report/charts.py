@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from amscluster.report.page import clip
-from amscluster.topics.overview import Cluster, Confusion, DocumentMap, KCurve, Timeline
+from amscluster.run.results.overview import Cluster, Confusion, DocumentMap, KCurve, Timeline
 
 CLUSTERS = 60  # shown in full; the rest are folded or summed
 LABELS = 40

@@ -9,7 +9,13 @@ from amscluster.report.page import clip, clip_middle, render_page, save_page, we
 from amscluster.report.palette import colour
 from amscluster.report.scores import METRIC_NAMES
 from amscluster.report.study import Study, study_parts
-from amscluster.topics.overview import EXCERPT_LENGTH, MAP_POINTS, TITLE_LENGTH, Document, Overview
+from amscluster.run.results.overview import (
+    EXCERPT_LENGTH,
+    MAP_POINTS,
+    TITLE_LENGTH,
+    Document,
+    Overview,
+)
 
 __all__ = ["Study", "write_report"]
 

@@ -14,8 +14,8 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from markupsafe import Markup
 
 from amscluster import __version__
-from amscluster.atomic import atomic
 from amscluster.report.palette import colour
+from amscluster.util.atomic import atomic
 
 TEMPLATES = Path(__file__).with_name("templates")
 URL_LENGTH = 2000

@@ -22,7 +22,7 @@ from amscluster.report.scores import (
     variant_grids,
 )
 from amscluster.report.verdict import LEVEL, caveat, findings, significant
-from amscluster.urls import without_credentials
+from amscluster.util.urls import without_credentials
 
 TABLE_ROWS = 300
 PROVENANCE_LENGTH = 5000

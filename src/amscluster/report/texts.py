@@ -15,12 +15,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
 
-from amscluster.out_folder import earlier_files, keep_files
 from amscluster.report.catalogue import TEXTS_FOLDER, Shard
-from amscluster.topics.overview import first_reported
-from amscluster.topics.parts import Part
-from amscluster.topics.placement import Placement
-from amscluster.urls import without_credentials
+from amscluster.run.parts import Part
+from amscluster.run.results.overview import first_reported
+from amscluster.run.results.placement import Placement
+from amscluster.util.out_folder import earlier_files, keep_files
+from amscluster.util.urls import without_credentials
 
 _FORMAT = 1
 _FIELDS = ["id", "title", "url", "text"]
@@ -32,7 +32,7 @@ _ESCAPES = (b"\\", rb"\\"), (b'"', rb"\""), (b"\n", rb"\n"), (b"\r", rb"\r")
 
 def write_texts(placement: Placement, staging: Path) -> list[Shard]:
     """Write the shards that the output folder lacks, keep the rest, and list them all."""
-    run, keys = placement.run, placement.placed["key"].to_numpy()
+    run, keys = placement.run, placement.placed["hash"].to_numpy()
     first, earlier = first_reported(len(keys)), _by_source(earlier_files(staging))
     has_links = not run.origin.model_written  # the sample's addresses lead nowhere
     shards: list[Shard] = []

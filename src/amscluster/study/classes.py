@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.cluster.scores import contingency, table_ari, table_nmi
-from amscluster.parquet_files import read_facts, read_table, write_table
+from amscluster.util.parquet_files import read_facts, read_table, write_table
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from amscluster.atomic import write_json
 from amscluster.cluster.consensus import consensus
 from amscluster.cluster.ensemble import deal
 from amscluster.cluster.silhouette import mean_silhouettes
 from amscluster.cluster.sokal_sneath import sokal_sneath
-from amscluster.parallel import single_threaded_blas
-from amscluster.parquet_files import read_columns, read_facts
 from amscluster.study.classes import Classes
 from amscluster.study.pairs import read_pairs
 from amscluster.study.points import read_points
+from amscluster.util.atomic import write_json
+from amscluster.util.parallel import single_threaded_blas
+from amscluster.util.parquet_files import read_columns, read_facts
 
 MEASURES = ("nmi", "ari", "ss", "silhouette")
 

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from amscluster.parquet_files import read_facts, read_table, write_table
 from amscluster.text.count import Counts
+from amscluster.util.parquet_files import read_facts, read_table, write_table
 
 
 def write_matrix(path: Path, counts: Counts, value: str, **facts: object) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from amscluster.parquet_files import read_columns, read_facts, write_table
+from amscluster.util.parquet_files import read_columns, read_facts, write_table
 
 
 def write_pairs(path: Path, runs: list[str], shared: np.ndarray) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from amscluster.parquet_files import read_table
+from amscluster.util.parquet_files import read_table
 
 
 def read_points(path: Path) -> np.ndarray:

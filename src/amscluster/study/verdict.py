@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-from amscluster.errors import printable
 from amscluster.report.scores import MEASURE_NAMES, Row, ScoreGrid, method_name, variant_grids
 from amscluster.report.verdict import caveat, findings, significant
-from amscluster.topics.bulletin import news_lines, rising_lines
-from amscluster.topics.overview import read_overview
+from amscluster.run.results.bulletin import news_lines, rising_lines
+from amscluster.run.results.overview import read_overview
+from amscluster.util.errors import printable
 
 
 def verdict(folder: Path, model_written: bool, compared: bool) -> str:
     import pyarrow.csv  # the Snakefile imports this module at every start
 
-    from amscluster.parquet_files import read_table
+    from amscluster.util.parquet_files import read_table
 
     overview = read_overview(folder / "clusters")
     clusters = overview["clusters"]

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from amscluster.parallel import map_threads
 from amscluster.text.clauses import batches
 from amscluster.text.options import TextOptions
 from amscluster.text.segment import spacer
 from amscluster.text.terms import terms_of
+from amscluster.util.parallel import map_threads
 
 DROPPED = -1
 

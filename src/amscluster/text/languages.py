@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
-from amscluster.errors import InputError
 from amscluster.text.normalise import is_japanese
+from amscluster.util.errors import InputError
 
 _UNSPACED = {
     "Thai": "\u0e01-\u0e4e",

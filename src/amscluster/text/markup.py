@@ -2,7 +2,7 @@
 
 import re
 
-from amscluster.entities import unescape
+from amscluster.util.entities import unescape
 
 # Prose has angle brackets too, as in "a<b" and "<Hamlet>", but not these.
 _HTML = re.compile(

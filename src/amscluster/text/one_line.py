@@ -1,7 +1,7 @@
 """A title or opening as it is shown to others."""
 
 from amscluster.text.markup import without_entities
-from amscluster.urls import without_credentials
+from amscluster.util.urls import without_credentials
 
 
 def one_line(text: str, length: int) -> str:

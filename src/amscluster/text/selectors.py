@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from amscluster.errors import InputError
 from amscluster.text.options import SELECTORS
 from amscluster.text.weights import document_frequencies
+from amscluster.util.errors import InputError
 
 _EPSILON = 1e-6
 

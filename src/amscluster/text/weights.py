@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow.compute as pc
 from scipy import sparse
 
-from amscluster.norms import unit_rows
 from amscluster.text.count import Counts
+from amscluster.util.norms import unit_rows
 
 NO_SHARED_WORDS = (
     "No word occurs in more than one document, so there is nothing to group them by. "

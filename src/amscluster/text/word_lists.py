@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from amscluster.errors import InputError
 from amscluster.text.options import SEGMENTERS, TextOptions
+from amscluster.util.errors import InputError
 
 # After a Latin word, only jieba's own tags are taken for tags, so that "cold war" is a phrase.
 _TAGS = "[a-z]|a[dgn]|d[fg]|eng|m[gq]|n[grstwz]|nrfg|nrt|r[grz]|tg|u[dgjlvz]|v[dginq]|zg"

@@ -1,1 +1,1 @@
-"""Documents into named topics: the model, the pipeline and a run's folder."""
+"""The topic model: features, views, the tree of topics, their names, and later topics."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from amscluster_crawler.config import CrawlConfig
 
-from amscluster.atomic import atomic
+from amscluster.util.atomic import atomic
 
 
 def copy_crawl_config(crawl: CrawlConfig, path: Path) -> None:

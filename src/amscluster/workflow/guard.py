@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from amscluster.errors import InputError
-from amscluster.manifest import our_files
+from amscluster.util.errors import InputError
+from amscluster.util.manifest import our_files
 
 _locks: dict[Path, Any] = {}  # held until the process ends, however it ends
 

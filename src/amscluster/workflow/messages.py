@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from amscluster.errors import MISTAKES, describe_failure
+from amscluster.util.errors import MISTAKES, describe_failure
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import Any
 
 from amscluster_crawler.digest import sealed_batches
 
-from amscluster.topics.model.settings import resolve_model
+from amscluster.topics.settings import resolve_model
 from amscluster.workflow.config import MAIN, Config, load_config, read_config
 from amscluster.workflow.digests import PACKAGES
 from amscluster.workflow.messages import plain_errors

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from amscluster.corpus.files import source_files
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster.workflow.digests import value_digest
 
 

@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from amscluster.atomic import write_json
 from amscluster.corpus.files import source_files
-from amscluster.errors import InputError
 from amscluster.study.tables.options import BUILT_IN
+from amscluster.util.atomic import write_json
+from amscluster.util.errors import InputError
 from amscluster.workflow.config import Config
 
 RESULTS = Path("results")

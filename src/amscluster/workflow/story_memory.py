@@ -18,9 +18,9 @@ def story_memory(wildcards: Any, input: Any, attempt: int) -> int:
 
 @cache
 def _megabytes(corpus: str, written: int) -> int:
-    from amscluster.parquet_files import read_table
-    from amscluster.topics.stories.days import day_numbers
-    from amscluster.topics.stories.windows import windows
+    from amscluster.stories.days import day_numbers
+    from amscluster.stories.windows import windows
+    from amscluster.util.parquet_files import read_table
 
     days = day_numbers(read_table(Path(corpus), ["date"])["date"])
     largest = max(len(window.rows(days)) for window in windows(days))

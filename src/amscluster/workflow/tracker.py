@@ -12,10 +12,10 @@ from typing import Any
 
 from amscluster_crawler.digest import pages_digest
 
-from amscluster.atomic import write_json
-from amscluster.errors import InputError
-from amscluster.out_folder import EDITS_FILE, check_closed
-from amscluster.topics.model.settings import model_identity, resolve_model
+from amscluster.topics.settings import model_identity, resolve_model
+from amscluster.util.atomic import write_json
+from amscluster.util.errors import InputError
+from amscluster.util.out_folder import EDITS_FILE, check_closed
 from amscluster.workflow import guard
 from amscluster.workflow.config import READING
 from amscluster.workflow.crawl_copy import copy_crawl_config
@@ -79,7 +79,7 @@ class Tracker:
         folder = self._source.folder / "clusters"
         digest = file_digest(folder / EDITS_FILE) if (folder / EDITS_FILE).exists() else None
         if self._is_main and digest and digest != _read(self._path("cluster_report")).get("edits"):
-            from amscluster.topics.edits.folder import FolderEdits
+            from amscluster.run.edits.folder import FolderEdits
 
             FolderEdits(folder)
         run = _read(folder / "run.json")

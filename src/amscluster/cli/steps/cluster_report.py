@@ -3,15 +3,15 @@
 import logging
 from pathlib import Path
 
-from amscluster.atomic import share_file
 from amscluster.cli.publish import publish
 from amscluster.cli.reading import named_columns
 from amscluster.corpus.options import ReadOptions
-from amscluster.out_folder import output_folder
-from amscluster.topics.edits.folder import FolderEdits
-from amscluster.topics.left_out import set_aside
-from amscluster.topics.parts import FilePart
-from amscluster.topics.store import RUN_NAMES, Origin, Run
+from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.left_out import set_aside
+from amscluster.run.parts import FilePart
+from amscluster.run.store import RUN_NAMES, Origin, Run
+from amscluster.util.atomic import share_file
+from amscluster.util.out_folder import output_folder
 
 
 def run(

@@ -10,9 +10,9 @@ from amscluster.corpus.corpus_file import corpus_rows, write_corpus
 from amscluster.corpus.ids import check_unique_ids
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.read import read_batches
-from amscluster.errors import InputError
-from amscluster.parquet_files import read_ids, read_table, read_tables
-from amscluster.spreadsheet import write_csv
+from amscluster.util.errors import InputError
+from amscluster.util.parquet_files import read_ids, read_table, read_tables
+from amscluster.util.spreadsheet import write_csv
 
 
 def run(

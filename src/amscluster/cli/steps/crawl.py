@@ -5,7 +5,7 @@ from pathlib import Path
 from amscluster_crawler.crawl import crawl
 from amscluster_crawler.digest import pages_digest
 
-from amscluster.atomic import write_json
+from amscluster.util.atomic import write_json
 from amscluster.workflow.config import load_config
 
 

@@ -5,13 +5,13 @@ from itertools import chain
 from pathlib import Path
 
 from amscluster.corpus.corpus_file import corpus_batches
-from amscluster.parquet_files import read_tables
-from amscluster.topics.delivery import deliver
-from amscluster.topics.model.files import load_amendments, load_options
-from amscluster.topics.parts import FilePart
-from amscluster.topics.source import as_documents
-from amscluster.topics.store import Origin, Run
-from amscluster.topics.stories.windows import as_windows
+from amscluster.run.delivery import deliver
+from amscluster.run.model_folder import load_amendments, load_options
+from amscluster.run.parts import FilePart
+from amscluster.run.source import as_documents
+from amscluster.run.store import Origin, Run
+from amscluster.stories.windows import as_windows
+from amscluster.util.parquet_files import read_tables
 
 
 def run(

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from amscluster.corpus.corpus_file import corpus_batches
-from amscluster.parquet_files import write_tables
+from amscluster.run.model_folder import save_model
+from amscluster.run.source import as_documents
 from amscluster.text.word_lists import WordFiles
-from amscluster.topics.model.counting import count_sample
-from amscluster.topics.model.files import save_model
-from amscluster.topics.model.fit import fit_model
-from amscluster.topics.model.settings import SAMPLE_SIZE, FitSettings
-from amscluster.topics.source import as_documents
+from amscluster.topics.counting import count_sample
+from amscluster.topics.fit import fit_model
+from amscluster.topics.settings import SAMPLE_SIZE, FitSettings
+from amscluster.util.parquet_files import write_tables
 
 
 def run(

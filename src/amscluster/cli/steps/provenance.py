@@ -4,7 +4,7 @@ import json
 import platform
 from pathlib import Path
 
-from amscluster.atomic import write_json
+from amscluster.util.atomic import write_json
 from amscluster.workflow.digests import file_digest
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 from amscluster.workflow.config import load_config
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pyarrow.csv
 
-from amscluster.parquet_files import read_facts, read_table
 from amscluster.report.catalogue import TEXTS_FOLDER, read_catalogue
 from amscluster.report.html import Study, write_report
+from amscluster.run.results.overview import read_overview
 from amscluster.study.settings_used import settings_used
-from amscluster.topics.overview import read_overview
+from amscluster.util.parquet_files import read_facts, read_table
 
 
 def run(

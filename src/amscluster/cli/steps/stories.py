@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from amscluster.parquet_files import count_rows, read_table, take_across, write_tables
-from amscluster.topics.model.files import load_options
-from amscluster.topics.story_search import search_windows
+from amscluster.run.model_folder import load_options
+from amscluster.run.story_search import search_windows
+from amscluster.util.parquet_files import count_rows, read_table, take_across, write_tables
 
 
 def run(

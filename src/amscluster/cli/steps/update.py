@@ -5,15 +5,15 @@ from pathlib import Path
 from amscluster.cli.reading import later_batches, named_columns
 from amscluster.corpus.corpus_file import as_batch, corpus_rows
 from amscluster.corpus.options import ReadOptions
-from amscluster.errors import InputError
-from amscluster.parquet_files import read_table
-from amscluster.topics.growth.arrivals import arrivals
-from amscluster.topics.growth.update import add_part
-from amscluster.topics.model.files import load_model
-from amscluster.topics.parts import FilePart
-from amscluster.topics.source import as_documents
-from amscluster.topics.store import Origin, Run
-from amscluster.topics.vectors_file import VectorsFile
+from amscluster.run.arrivals import arrivals
+from amscluster.run.model_folder import load_model
+from amscluster.run.parts import FilePart
+from amscluster.run.source import as_documents
+from amscluster.run.store import Origin, Run
+from amscluster.run.update import add_part
+from amscluster.run.vectors_file import VectorsFile
+from amscluster.util.errors import InputError
+from amscluster.util.parquet_files import read_table
 
 
 def run(

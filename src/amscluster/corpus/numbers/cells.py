@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text
+from amscluster.util.arrays import as_text
 
 _BLANK = r"(?i)^(|[-–—?./]|--|n/?a|nan|null|none|nil|missing|<na>|\\n|#n/a|无|無|空|缺失|暂无)$"
 _PLAIN = r"^[-+]?[\d.,]+([eE][-+]?\d+)?$"

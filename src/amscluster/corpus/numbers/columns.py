@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text
 from amscluster.corpus.numbers.cells import Reading, read_numbers
 from amscluster.corpus.numbers.options import TableOptions
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.names import find_column, role_of
-from amscluster.errors import InputError
-from amscluster.parallel import map_threads
+from amscluster.util.arrays import as_text
+from amscluster.util.errors import InputError
+from amscluster.util.parallel import map_threads
 
 RESULT_COLUMNS = ("cluster", "confidence", "cluster_name")
 _BY_NAME = {

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from amscluster.arrays import spell
 from amscluster.corpus.log import log
 from amscluster.corpus.numbers.cells import read_numbers
 from amscluster.corpus.tables.cells import TOTAL
 from amscluster.corpus.tables.grid import Grid
+from amscluster.util.arrays import spell
 
 _FOOT_ROWS = 10
 _PHRASE = re.compile(r"[^\W\d].*[\s:：]")

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from amscluster.arrays import as_text, blank_to_null, spell
 from amscluster.corpus.numbers.cells import Reading, shown_mark
 from amscluster.corpus.numbers.columns import sort_columns
 from amscluster.corpus.numbers.margins import without_margins
 from amscluster.corpus.numbers.options import TableOptions
 from amscluster.corpus.tables.formats import read_grid
 from amscluster.corpus.tables.grid import Grid
-from amscluster.errors import InputError
+from amscluster.util.arrays import as_text, blank_to_null, spell
+from amscluster.util.errors import InputError
 
 MAX_COLUMNS = 5000
 LARGEST_VALUE = 1e100  # sums of squares must stay finite

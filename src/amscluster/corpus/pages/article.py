@@ -11,7 +11,7 @@ from amscluster.corpus.pages.body import body_lines
 from amscluster.corpus.pages.date import find_date
 from amscluster.corpus.pages.text import PageText, read_text
 from amscluster.corpus.pages.title import find_title, title_above
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from fastwarc.warc import WarcRecord
 
 from amscluster.corpus import limits
 from amscluster.corpus.packed import check_unpacked, opened
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 _MAX_HEADER_BYTES = 1 << 16
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text, blank_to_null
 from amscluster.corpus.dates import DAY_AND_MONTH, parse_date
 from amscluster.corpus.log import log
+from amscluster.util.arrays import as_text, blank_to_null
 
 # Unless the zone has minutes too, they change no date. Without them, few values are distinct.
 _MINUTES = r"([ T]\d\d?:)[0-5]\d(?::[\d.]+)?( ?(?:Z|GMT|UTC)?(?:[-+]\d\d:?00)?)$"

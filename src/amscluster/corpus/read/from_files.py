@@ -18,8 +18,8 @@ from amscluster.corpus.files import file_format
 from amscluster.corpus.log import log
 from amscluster.corpus.packed import opened
 from amscluster.corpus.schema import CORPUS_SCHEMA
-from amscluster.errors import InputError
-from amscluster.parallel import stream_processes
+from amscluster.util.errors import InputError
+from amscluster.util.parallel import stream_processes
 
 _WORTH_PROCESSES = 40_000_000  # bytes of pages
 _PAGE = re.compile(r"(?i)\s*<(?:!doctype )?html")

@@ -13,7 +13,6 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text, blank_to_null, is_bytes, is_text
 from amscluster.corpus import limits
 from amscluster.corpus.batch import Batch, corpus_table
 from amscluster.corpus.decode import decode
@@ -25,7 +24,8 @@ from amscluster.corpus.read.roles import assign_roles, named_columns
 from amscluster.corpus.tables.formats import stream_grid
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.names import USUAL_NAMES
-from amscluster.errors import InputError
+from amscluster.util.arrays import as_text, blank_to_null, is_bytes, is_text
+from amscluster.util.errors import InputError
 
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text, blank_to_null, is_text
 from amscluster.corpus.log import log
 from amscluster.corpus.tables.cells import TOTAL
 from amscluster.corpus.tables.grid import Grid
+from amscluster.util.arrays import as_text, blank_to_null, is_text
 
 
 def without_notes(grid: Grid, roles: dict[str, str], path: Path) -> Grid:

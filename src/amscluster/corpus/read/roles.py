@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
-from amscluster.arrays import as_text, blank_to_null, is_text
 from amscluster.corpus.dates import parse_date
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.tables.cells import is_prose
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import SAMPLE_ROWS
 from amscluster.corpus.tables.names import USUAL_NAMES, find_column, listed, role_of, usual_name
-from amscluster.errors import InputError
+from amscluster.util.arrays import as_text, blank_to_null, is_text
+from amscluster.util.errors import InputError
 
 Samples = dict[str, list[str]]  # each column's first values that are not blank
 

@@ -15,7 +15,7 @@ from amscluster.corpus.packed import first_bytes
 from amscluster.corpus.read.from_tables import File, read_rows
 from amscluster.corpus.read.roles import named_columns
 from amscluster.corpus.tables.formats import holds_records
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 _DEFAULTS = ReadOptions()
 

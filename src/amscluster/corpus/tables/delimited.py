@@ -10,7 +10,7 @@ from amscluster.corpus.tables.dialect import RowError, split_rows
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.rows import Layout, gather
 from amscluster.corpus.tables.sniffing import Sniffed
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 
 def read_delimited(lines: Iterator[str], sniffed: Sniffed, path: Path) -> Iterator[Grid]:

@@ -20,7 +20,7 @@ from amscluster.corpus.tables.repeats import without_repeated_headers
 from amscluster.corpus.tables.sniffing import sniff
 from amscluster.corpus.tables.stream import line_blocks, text_blocks
 from amscluster.corpus.tables.xml_records import record_tag, xml_records
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 _START_CHARACTERS = 300_000
 _JSON = re.compile(r'(?:\[\s*)?\{\s*"[^"]*"\s*:')

@@ -11,7 +11,7 @@ from amscluster.corpus.tables.cells import is_prose
 from amscluster.corpus.tables.names import WORDED_ROLES, role_of
 from amscluster.corpus.tables.records import Record
 from amscluster.corpus.tables.stream import line_blocks, whole_text
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 # Files that people put together by hand hold raw tabs and line breaks inside strings.
 _DECODER = json.JSONDecoder(strict=False)

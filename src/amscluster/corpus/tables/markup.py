@@ -13,7 +13,7 @@ from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import SAMPLE_ROWS, find_header
 from amscluster.corpus.tables.rows import Layout, gather
 from amscluster.corpus.tables.stream import whole_text
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 _SHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
 

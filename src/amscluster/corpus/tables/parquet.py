@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from amscluster.arrays import distinct_names, is_bytes, is_text
 from amscluster.corpus import limits
 from amscluster.corpus.tables.grid import Grid
-from amscluster.errors import InputError
+from amscluster.util.arrays import distinct_names, is_bytes, is_text
+from amscluster.util.errors import InputError
 
 
 @contextmanager

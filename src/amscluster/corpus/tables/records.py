@@ -6,12 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from amscluster.arrays import spell
 from amscluster.corpus import limits
 from amscluster.corpus.batch import batched
 from amscluster.corpus.log import log
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.names import role_of
+from amscluster.util.arrays import spell
 
 Record = dict[str, Any]
 _WRAPPERS = ("$oid", "$date", "rendered", "main")  # as in {"id": {"$oid": "5f..."}}

@@ -6,10 +6,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text, is_text
 from amscluster.corpus.log import log
 from amscluster.corpus.tables.grid import Grid
-from amscluster.errors import InputError
+from amscluster.util.arrays import as_text, is_text
+from amscluster.util.errors import InputError
 
 _PADDING = ' \t\ufeff"'
 

@@ -6,12 +6,12 @@ from itertools import zip_longest
 
 import pyarrow as pa
 
-from amscluster.arrays import distinct_names
 from amscluster.corpus.batch import batched
 from amscluster.corpus.tables.cells import Row, filled
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import Header
-from amscluster.errors import InputError
+from amscluster.util.arrays import distinct_names
+from amscluster.util.errors import InputError
 
 
 @dataclass(frozen=True)

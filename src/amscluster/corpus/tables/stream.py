@@ -11,7 +11,7 @@ from amscluster.corpus import limits
 from amscluster.corpus.decode import check_legible, choose_codec
 from amscluster.corpus.log import log
 from amscluster.corpus.packed import check_unpacked, opened
-from amscluster.errors import InputError
+from amscluster.util.errors import InputError
 
 BLOCK_BYTES = 1 << 21
 _TOLERATED = 10  # damaged characters in a block, beyond one in a hundred

@@ -16,12 +16,12 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from amscluster.arrays import distinct_names, spell
 from amscluster.corpus import limits
 from amscluster.corpus.log import log
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import SAMPLE_ROWS, Header, find_header
-from amscluster.errors import InputError
+from amscluster.util.arrays import distinct_names, spell
+from amscluster.util.errors import InputError
 
 
 def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[Grid]:

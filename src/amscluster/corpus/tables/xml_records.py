@@ -8,8 +8,8 @@ from pathlib import Path
 from amscluster.corpus import limits
 from amscluster.corpus.tables.names import WORDED_ROLES, role_of
 from amscluster.corpus.tables.records import Record
-from amscluster.entities import unescape
-from amscluster.errors import InputError
+from amscluster.util.entities import unescape
+from amscluster.util.errors import InputError
 
 # A line of text may begin with HTML too.
 _XML = re.compile(r"(?i)<(?!(?:[abip]|br|div|span|section|h\d|img|font|strong|html)\b|!doctype h)")

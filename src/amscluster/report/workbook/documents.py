@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text, beside, blank_to_null, is_text
-from amscluster.progress import Progress
 from amscluster.report.workbook import limits
 from amscluster.report.workbook.layout import Layout, looked_up
 from amscluster.report.workbook.limits import Changes, fitted, is_moment, links, shareable
 from amscluster.report.workbook.reorder import Reordered
 from amscluster.report.workbook.sheets import Column, Sheet, Style, text_width
-from amscluster.topics.placement import Placement
-from amscluster.topics.store import OWN
+from amscluster.run.results.placement import Placement
+from amscluster.run.store import OWN
+from amscluster.util.arrays import as_text, beside, blank_to_null, is_text
+from amscluster.util.progress import Progress
 
 _LINES = 2
 _WIDEST = {"ID": 24, "Title": 46, "Subtopic": 24, "Story": 32, "Text": 70, "Link": 24}

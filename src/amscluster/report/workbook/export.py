@@ -6,14 +6,14 @@ from tempfile import TemporaryFile
 import pyarrow as pa
 
 from amscluster import __version__
-from amscluster.progress import SILENT, Progress
 from amscluster.report.workbook.documents import document_sheets
 from amscluster.report.workbook.file import write_sheets
 from amscluster.report.workbook.layout import NO_TOPIC, Layout
 from amscluster.report.workbook.limits import Changes, fitted
 from amscluster.report.workbook.sheets import Column, Sheet, SheetNames
 from amscluster.report.workbook.summary import BY_DATE, OVERVIEW, RISING, STORIES, Summary
-from amscluster.topics.placement import Placement
+from amscluster.run.results.placement import Placement
+from amscluster.util.progress import SILENT, Progress
 
 _NOTES = "Notes"
 _GUIDE = {

@@ -9,12 +9,12 @@ from typing import Any
 
 from rustpy_xlsxwriter import Format, write_worksheets
 
-from amscluster.atomic import atomic
-from amscluster.errors import InputError
-from amscluster.out_folder import check_closed
 from amscluster.report.palette import ACCENT, INK
 from amscluster.report.workbook.limits import cells
 from amscluster.report.workbook.sheets import Sheet, Style
+from amscluster.util.atomic import atomic
+from amscluster.util.errors import InputError
+from amscluster.util.out_folder import check_closed
 
 # The archive's comment. Excel drops it on saving, so a workbook that holds a user's work is safe.
 _MARK = b"amscluster export 1"

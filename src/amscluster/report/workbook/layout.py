@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.report.workbook.sheets import SheetNames, jump
-from amscluster.topics.model.summary import COLUMN_OF, NO_CLUSTER
-from amscluster.topics.placement import Placement
-from amscluster.topics.timeline import days_of
+from amscluster.run.results.placement import Placement
+from amscluster.run.results.timeline import days_of
+from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER
 
 NO_TOPIC = "No topic"
 

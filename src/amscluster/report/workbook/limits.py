@@ -8,8 +8,8 @@ from datetime import datetime
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import as_text
-from amscluster.urls import without_credentials
+from amscluster.util.arrays import as_text
+from amscluster.util.urls import without_credentials
 
 CELL_UNITS = 32_767  # of UTF-16, in which an emoji counts twice
 SHEET_ROWS = 1_048_576

@@ -6,13 +6,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.arrays import is_text
 from amscluster.report.workbook.layout import NO_TOPIC, Layout
 from amscluster.report.workbook.limits import LABEL_UNITS, Changes, fitted, shortened
 from amscluster.report.workbook.sheets import Column, Sheet, SheetNames, Style, text_width
-from amscluster.topics.model.summary import COLUMN_OF, NO_CLUSTER
-from amscluster.topics.placement import Placement
-from amscluster.topics.timeline import by_date
+from amscluster.run.results.placement import Placement
+from amscluster.run.results.timeline import by_date
+from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER
+from amscluster.util.arrays import is_text
 
 OVERVIEW, STORIES, RISING, BY_DATE = "Overview", "Stories", "Rising", "By date"
 _LABEL = "Name as text"  # hidden: the writer takes a link's text from another column
@@ -80,7 +80,7 @@ class Summary:
         return self._listed(STORIES, rows, caption if rows else "No two documents share an event")
 
     def _over_time(self) -> Iterator[Sheet]:
-        from amscluster.topics.trends import find_trends  # which imports SciPy
+        from amscluster.run.results.trends import find_trends  # which imports SciPy
 
         if not (trends := find_trends(self._placement)):
             return

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from amscluster.errors import InputError
-from amscluster.parquet_files import read_table
 from amscluster.study.classes import Classes
-from amscluster.topics.model.settings import MAX_CLUSTERS
+from amscluster.topics.settings import MAX_CLUSTERS
+from amscluster.util.errors import InputError
+from amscluster.util.parquet_files import read_table
 
 
 def run(corpus: Path, output: Path, delivered: Path | None = None) -> None:

@@ -5,11 +5,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.parquet_files import read_table, write_parquet
 from amscluster.report.canvas import publish
 from amscluster.report.scores import variant_grids
 from amscluster.report.study_figures import variants_figure
-from amscluster.spreadsheet import write_csv
+from amscluster.util.parquet_files import read_table, write_parquet
+from amscluster.util.spreadsheet import write_csv
 
 
 def run(

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from amscluster.parallel import stream_processes
-from amscluster.parquet_files import count_rows, read_tables, shard_rows, take_rows
-from amscluster.progress import SILENT
 from amscluster.study.matrices import write_matrix
 from amscluster.text.count import merge_counts
 from amscluster.text.word_lists import WordFiles
-from amscluster.topics.model.counting import count_terms, learn_cleaner
-from amscluster.topics.model.documents import WORTH_PROCESSES, cost, pieces
-from amscluster.topics.model.sample import draw_sample
+from amscluster.topics.counting import count_terms, learn_cleaner
+from amscluster.topics.documents import WORTH_PROCESSES, cost, pieces
+from amscluster.topics.sample import draw_sample
+from amscluster.util.parallel import stream_processes
+from amscluster.util.parquet_files import count_rows, read_tables, shard_rows, take_rows
+from amscluster.util.progress import SILENT
 
 _STRETCHES, _STRETCH = 20, 200
 

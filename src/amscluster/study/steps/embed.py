@@ -6,10 +6,10 @@ import numpy as np
 import xxhash
 
 from amscluster.embed.isomap import fit_isomap
-from amscluster.parquet_files import read_ids, write_table
 from amscluster.study.classes import Classes
 from amscluster.study.matrices import read_counts, write_matrix
 from amscluster.text.selectors import rank_terms, term_scores
+from amscluster.util.parquet_files import read_ids, write_table
 
 
 def run(

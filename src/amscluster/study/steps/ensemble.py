@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from amscluster.parquet_files import read_ids, write_table
 from amscluster.study.judging import Cell, Ensemble
+from amscluster.util.parquet_files import read_ids, write_table
 
 
 def run(cell: Cell, clusterings: list[Path], ams: Path, scores: Path) -> None:

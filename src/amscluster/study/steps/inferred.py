@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from amscluster.parquet_files import read_ids, read_tables
 from amscluster.study.classes import Classes
 from amscluster.text.word_lists import WordFiles
-from amscluster.topics.model.counting import count_sample
-from amscluster.topics.model.fit import fit_model
-from amscluster.topics.model.settings import SAMPLE_SIZE, FitSettings
+from amscluster.topics.counting import count_sample
+from amscluster.topics.fit import fit_model
+from amscluster.topics.settings import SAMPLE_SIZE, FitSettings
+from amscluster.util.parquet_files import read_ids, read_tables
 
 
 def run(

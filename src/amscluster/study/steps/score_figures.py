@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from amscluster.atomic import atomic
-from amscluster.parquet_files import read_table
 from amscluster.report.canvas import publish
 from amscluster.report.latex import scores_table
 from amscluster.report.scores import ScoreGrid
 from amscluster.report.study_figures import ensemble_size_figure, selector_figure
+from amscluster.util.atomic import atomic
+from amscluster.util.parquet_files import read_table
 
 
 def run(

@@ -8,14 +8,14 @@ from statistics import fmean, stdev
 import numpy as np
 import pyarrow as pa
 
-from amscluster.parquet_files import read_table, write_parquet
 from amscluster.report.scores import Row
-from amscluster.spreadsheet import write_csv
+from amscluster.run.model_folder import load_summary
 from amscluster.study.classes import Classes
 from amscluster.study.grid import Grid
 from amscluster.study.judging import MEASURES
 from amscluster.study.significance import paired_tests
-from amscluster.topics.model.files import load_summary
+from amscluster.util.parquet_files import read_table, write_parquet
+from amscluster.util.spreadsheet import write_csv
 
 _PLACES = 9
 _OF_A_METHOD = {

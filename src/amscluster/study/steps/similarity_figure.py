@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from amscluster.norms import unit_rows
-from amscluster.parquet_files import read_facts
 from amscluster.report.canvas import publish
 from amscluster.report.similarity_figure import similarity_figure
 from amscluster.study.classes import Classes
 from amscluster.study.matrices import read_matrix
+from amscluster.util.norms import unit_rows
+from amscluster.util.parquet_files import read_facts
 
 _DOCUMENTS = 400
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from amscluster.errors import InputError
 from amscluster.study.matrices import read_counts, write_matrix
 from amscluster.text.count import Counts, merge_counts
 from amscluster.text.weights import NO_SHARED_WORDS, shared_terms, tfidf, words_of
+from amscluster.util.errors import InputError
 
 
 def run(counts: list[Path], output: Path) -> None:

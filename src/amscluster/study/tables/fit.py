@@ -5,10 +5,10 @@ import numpy as np
 from amscluster.cluster.k_choice import KChoice, choose_k
 from amscluster.cluster.kmeans import kmeans_runs
 from amscluster.cluster.swarm import swarm_kmeans
-from amscluster.errors import InputError
 from amscluster.study.tables.model import ColumnScale, TableModel
 from amscluster.study.tables.names import name_clusters
 from amscluster.study.tables.options import FitOptions
+from amscluster.util.errors import InputError
 
 MAX_CLUSTERS = 1000
 SWARM_ROWS = 20_000  # above this the swarm searches a sample, and k-means finishes on all

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from amscluster.atomic import read_json, write_json
 from amscluster.cluster.kmeans import distances
 from amscluster.corpus.log import log
-from amscluster.errors import InputError
+from amscluster.util.atomic import read_json, write_json
+from amscluster.util.errors import InputError
 
 MODEL_FILE = "table.json"
 _FORMAT = 2  # 1 had no units

@@ -9,8 +9,8 @@ import numpy as np
 from amscluster.cluster.k_choice import KChoice
 from amscluster.report import charts
 from amscluster.report.page import both, clip, write_page
+from amscluster.run.results.overview import Cluster, Confusion, KCurve
 from amscluster.study.tables.names import in_chinese, named_columns
-from amscluster.topics.overview import Cluster, Confusion, KCurve
 
 if TYPE_CHECKING:
     from amscluster.study.tables.result import TableResult

@@ -6,20 +6,20 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from amscluster.arrays import beside
 from amscluster.cluster.k_choice import KChoice
 from amscluster.corpus.numbers.columns import RESULT_COLUMNS
 from amscluster.corpus.numbers.options import TableOptions
 from amscluster.corpus.numbers.read import NumberTable, read_number_table
-from amscluster.errors import InputError
-from amscluster.out_folder import check_output_folder, output_folder
-from amscluster.parquet_files import write_parquet
-from amscluster.spreadsheet import write_csv
 from amscluster.study.tables.fit import fit_table
 from amscluster.study.tables.model import TableModel
 from amscluster.study.tables.options import FitOptions
 from amscluster.study.tables.report import write_table_report
 from amscluster.study.tables.result import TableResult
+from amscluster.util.arrays import beside
+from amscluster.util.errors import InputError
+from amscluster.util.out_folder import check_output_folder, output_folder
+from amscluster.util.parquet_files import write_parquet
+from amscluster.util.spreadsheet import write_csv
 
 
 def cluster_table(

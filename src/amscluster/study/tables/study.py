@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from amscluster.atomic import write_json
-from amscluster.errors import InputError
 from amscluster.study.tables.builtin import PAPER_K, PAPER_SILHOUETTE_PEAK, load_builtin
 from amscluster.study.tables.model import ColumnScale
 from amscluster.study.tables.options import BUILT_IN, STUDY_FORMAT
+from amscluster.util.atomic import write_json
+from amscluster.util.errors import InputError
 
 SEEDS = 5
 MAX_ROWS = 5000  # a larger table is studied on a sample

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from amscluster.arrays import distinct_names
-from amscluster.atomic import read_json, write_json
-from amscluster.errors import InputError
 from amscluster.report.canvas import publish
 from amscluster.report.scores import Words
 from amscluster.report.table_figures import convergence_figure, curve_figure
-from amscluster.spreadsheet import write_csv
 from amscluster.study.tables import wording
 from amscluster.study.tables.options import STUDY_FORMAT
+from amscluster.util.arrays import distinct_names
+from amscluster.util.atomic import read_json, write_json
+from amscluster.util.errors import InputError
+from amscluster.util.spreadsheet import write_csv
 
 Record = dict[str, Any]
 

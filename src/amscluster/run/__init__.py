@@ -1,0 +1,1 @@
+"""A run: the archive of its documents, the pipeline that fills it, its edits and its results."""

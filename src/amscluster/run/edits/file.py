@@ -1,0 +1,49 @@
+"""edits.yaml. It is the user's: entries are added at its end, and the rest stays as typed."""
+
+import textwrap
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from amscluster.corpus.decode import decode
+from amscluster.run.edits.entries import Edit
+from amscluster.util.atomic import atomic
+from amscluster.util.errors import InputError
+from amscluster.util.out_folder import EDITS_FILE
+
+_MAX_BYTES = 5_000_000
+# Notepad's, in China. One short name is too little to tell more apart.
+_ENCODINGS = ("utf-8", "utf-16", "gb18030")
+_HEADER = """\
+# Your corrections, applied in order. After changing any, run `amscluster edit` on this folder.
+# 3 is a topic and s12 a subtopic. The name in brackets is how it is known again after a refit.
+"""
+
+
+@dataclass(frozen=True)
+class EditsFile:
+    edits: list[Edit]
+    text: str = _HEADER  # to add entries to
+    indent: int = 0
+
+    @classmethod
+    def read(cls, folder: Path) -> "EditsFile":
+        path = folder / EDITS_FILE
+        if not path.exists():
+            return cls([])
+        from amscluster.run.edits.syntax import parsed, written  # most runs need no YAML
+
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(f"{path} is over the {_MAX_BYTES:,} bytes that it may have.")
+        text = decode(data := path.read_bytes(), among=_ENCODINGS)
+        if text.count("\ufffd") > data.count("\ufffd".encode()):  # a document's id may have one
+            raise InputError(f"{path} is not legible. Save it as UTF-8.")
+        entries, indent = parsed(text, path)
+        edits = [replace(Edit.read(place, entry), in_file=True) for place, entry in entries]
+        return cls(edits, _HEADER + written(edits)) if indent is None else cls(edits, text, indent)
+
+    def write(self, folder: Path, added: list[Edit]) -> None:
+        from amscluster.run.edits.syntax import written
+
+        entries = textwrap.indent(written(added), " " * self.indent)
+        with atomic(folder / EDITS_FILE) as scratch:
+            scratch.write_text("\n".join([*self.text.splitlines(), entries]), "utf-8")

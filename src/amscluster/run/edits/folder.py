@@ -1,0 +1,59 @@
+"""The edits of a run's folder, applied to the run that is about to be written there."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from amscluster.run.edits.apply import Corrected, apply_edits
+from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.file import EditsFile
+from amscluster.run.edits.ledger import Ledger
+from amscluster.run.edits.targets import carried_over
+from amscluster.run.model_folder import load_identity, load_options, load_summary
+from amscluster.run.store import RUN_FILE, Run
+from amscluster.util.out_folder import EDITS_FILE
+
+
+class FolderEdits:
+    def __init__(self, folder: Path, run: Run | None = None) -> None:
+        """`run` is the folder's own, if it is open already.
+
+        An edit that was typed since the last command means the folder's present topics, so it
+        is tried on those, and a mistake shows before any work.
+        """
+        self._folder, self._file = folder, EditsFile.read(folder)
+        self._ledger = Ledger.read(folder)
+        self._earlier: tuple[Run, int] | None = None
+        if (folder / RUN_FILE).exists() and (self._file.edits or self._ledger != Ledger()):
+            self._ledger.check_reworded(self._file.edits)
+            self._ledger.forget_others(self._file.edits)
+            self._earlier = run or Run.open(folder), load_summary(folder / "model").seed
+            if not all(map(self._ledger.knows, self._file.edits)):
+                self._apply(self._earlier[0], folder / "model", self._file.edits, True)
+
+    def apply(self, run: Run, model: Path, staging: Path, more: list[Edit]) -> Corrected:
+        """`more` are added to the file."""
+        edits = self._file.edits
+        if self._earlier and not self._continues(run, model, self._earlier[0]):
+            later = run, load_summary(model).seed
+            self._ledger = carried_over(self._ledger, edits, self._earlier, later)
+        corrected = self._apply(run, model, edits + more, bool(self._earlier or more))
+        if more:
+            made, more = more, corrected.edits[len(edits) :]
+            self._file.write(staging, more)
+            for edit, written in zip(made, more, strict=True):
+                self._ledger.reword(edit, written)
+        self._ledger.forget_others(edits + more)
+        self._ledger.write(staging)
+        # The report and the workbook quote the notes, to people who need not learn the folder.
+        path = str(self._folder / EDITS_FILE)
+        return replace(corrected, notes=[n.replace(path, EDITS_FILE) for n in corrected.notes])
+
+    def _apply(self, run: Run, model: Path, edits: list[Edit], is_strict: bool) -> Corrected:
+        words, seed = load_options(model), load_summary(model).seed
+        return apply_edits(run, words, seed, edits, self._ledger, is_strict)
+
+    def _continues(self, run: Run, model: Path, earlier: Run) -> bool:
+        """Whether the run has the earlier one's model and topics, and perhaps further ones."""
+        topics = earlier.found.topics
+        is_same_model = load_identity(model) == load_identity(self._folder / "model")
+        return is_same_model and run.found.topics[: len(topics)] == topics

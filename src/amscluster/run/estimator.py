@@ -1,0 +1,261 @@
+"""The delivered clustering as a scikit-learn estimator."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from numbers import Integral
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from amscluster.cluster.estimator_base import seed_from
+from amscluster.run import model_folder as files
+from amscluster.run.arrivals import arrivals
+from amscluster.run.edits.apply import apply_edits
+from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.file import EditsFile
+from amscluster.run.edits.ledger import Ledger
+from amscluster.run.estimator_input import as_table, vectors_in
+from amscluster.run.parts import MemoryPart
+from amscluster.run.pipeline import fit_run, predict_run
+from amscluster.run.results.placement import Placement
+from amscluster.run.results.showcase import Showcase
+from amscluster.run.store import RUN_FILE, Origin, Run, run_folder
+from amscluster.run.update import add_part
+from amscluster.text.word_lists import WordList, text_options
+from amscluster.topics.amendments import Amendments, amend
+from amscluster.topics.model import Model
+from amscluster.topics.settings import SAMPLE_SIZE, FitSettings, resolve_model
+from amscluster.util.errors import InputError
+from amscluster.util.progress import SILENT
+
+_ASSIGNED = {"cluster": np.int32, "subtopic": np.int32, "confidence": np.float32, "fits": np.bool_}
+_ORIGIN = Origin("cluster", "")
+Texts = Iterable[str | None]
+
+
+class TextClusterer(ClusterMixin, BaseEstimator):
+    """Sort texts into named topics, with no labels and no need to say how many.
+
+    `n_clusters` is "auto" or the number of topics. The model learns from at most `sample_size`
+    texts, and `random_state` seeds it. `segmenter` is "rjieba", "jieba" or "whitespace".
+    `dictionary` and `stop_words` are files, or lists of their lines. `embedding_model` is a
+    sentence-transformers name or folder, which reads `embedding_prompt` before each text; your own
+    vectors go to `fit` and `predict` instead.
+
+    Fitted, a value a text: `labels_` (-1 for no usable text), `subtopics_`, `confidence_` and
+    `stories_` (-1 for a text that shares its event with no other). `topics_` is the tree, as in
+    topics.parquet. Lists by id, with None for one that was merged away: a topic's `names_`,
+    `keywords_`, `phrases_`, `stability_` and `typical_` (the texts' positions), `subtopic_names_`
+    and a story's `headlines_`. What was chosen: `n_clusters_`, `view_`, `metric_` and `k_curve_`
+    (None if K was given). `model_` is what `save` writes.
+
+    It holds its texts, for updates and edits. `save` writes none of them.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        random_state: Any = 0,
+        *,
+        segmenter: str = "rjieba",
+        dictionary: WordList = None,
+        stop_words: WordList = None,
+        embedding_model: str | None = None,
+        embedding_prompt: str | None = None,
+        sample_size: int = SAMPLE_SIZE,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.random_state = random_state
+        self.segmenter = segmenter
+        self.dictionary = dictionary
+        self.stop_words = stop_words
+        self.embedding_model = embedding_model
+        self.embedding_prompt = embedding_prompt
+        self.sample_size = sample_size
+
+    def fit(
+        self,
+        X: Texts,
+        y: Any = None,
+        *,
+        vectors: Any = None,
+        titles: Any = None,
+        dates: Any = None,
+    ) -> Self:
+        """Sort the texts `X`. Their `vectors` may come second; labels in `y` are ignored.
+
+        `titles` and `dates` have a value or None for each text. Dates keep apart stories that
+        use the same words at different times.
+        """
+        settings, run = self._settings(), Run([MemoryPart()], _ORIGIN)
+        documents = as_table(X, vectors_in(y) if vectors is None else vectors, titles, dates)
+        return self._keep(fit_run(run, [documents], settings), run, [], Ledger())
+
+    def fit_predict(self, X: Texts, y: Any = None, **options: Any) -> np.ndarray:
+        """`labels_` after `fit`, which takes `y` and the `options`."""
+        return self.fit(X, y, **options).labels_
+
+    def predict(self, X: Texts, vectors: Any = None, *, titles: Any = None) -> np.ndarray:
+        """Each text's topic; `vectors` and `titles` are as in `fit`."""
+        return self.assign(X, vectors, titles=titles)["cluster"]
+
+    def assign(self, X: Texts, vectors: Any = None, *, titles: Any = None) -> dict[str, np.ndarray]:
+        """Each text's `cluster`, `subtopic`, `confidence` and `fits` (False if it suits none).
+
+        `vectors` and `titles` are as in `fit`.
+        """
+        check_is_fitted(self)
+        assigned = self.model_.assign([as_table(X, vectors, titles)])
+        parts = [amend(part, self._amendments.steps) for part in assigned]
+        return {
+            name: np.concatenate([np.zeros(0, kind), *(part[name].to_numpy() for part in parts)])
+            for name, kind in _ASSIGNED.items()
+        }
+
+    def update(
+        self, X: Texts, vectors: Any = None, *, titles: Any = None, dates: Any = None
+    ) -> Self:
+        """Add texts, but for those that it has. Earlier ones keep their topics, and come first.
+
+        `vectors`, `titles` and `dates` are as in `fit`.
+        """
+        edits = self._edits_so_far()
+        documents = [as_table(X, vectors, titles, dates)]
+        new = arrivals(self._run, documents, False, self.model_.summary.seed).documents
+        run = self._run
+        if len(new):
+            run = add_part(run, self.model_, MemoryPart(len(run.parts)), new)
+        return self._keep(self.model_, run, edits, self._ledger)
+
+    def rename(self, topic: int | str, name: str) -> Self:
+        """Give the `topic` this `name`. In every edit, 3 is a topic and "s12" a subtopic."""
+        return self._edit("rename", topic, to=name)
+
+    def merge(self, *topics: Any) -> Self:
+        """Merge the `topics` into the first. They may also come as one list."""
+        is_list = len(topics) == 1 and not np.isscalar(topics[0])
+        return self._edit("merge", [*(topics[0] if is_list else topics)])
+
+    def move(self, position: int, topic: int | str) -> Self:
+        """Move the text at this `position` in `labels_` to the `topic`."""
+        check_is_fitted(self)
+        if position not in range(len(self.labels_)):
+            raise InputError(f"There is no text {position}, but {len(self.labels_)} in all.")
+        id = self._run.take("documents", np.array([position]), ["id"])["id"][0].as_py()
+        return self._edit("move", id, to=topic)
+
+    def add_topic(self, name: str, keywords: Iterable[str]) -> Self:
+        """A topic with this `name` and the next id, of texts like those with the `keywords`."""
+        return self._edit(
+            "add", name, keywords=keywords if isinstance(keywords, str) else [*keywords]
+        )
+
+    def save(self, path: str | Path) -> None:
+        """Write the model's folder at `path`, which `load` and `amscluster predict` read."""
+        edits = self._edits_so_far()
+        self._keep(self.model_, self._run, edits, self._ledger)
+        folder = Path(path)
+        run = folder.parent if folder.name == "model" else run_folder(folder)
+        if (run / RUN_FILE).exists():
+            raise InputError(
+                f"{run} is a run's folder, whose model goes with its documents. Save in another "
+                "folder, or change the run with `amscluster edit` and `amscluster update`."
+            )
+        files.check_replaceable(folder)
+        files.save_model(self.model_, folder)
+        files.save_amendments(self._amendments, folder, folder)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """`path` is a model's folder, with no texts; or a run's, with its documents and edits."""
+        folder = run_folder(Path(path))
+        model = files.load_model(files.model_folder(folder))
+        summary, words = model.summary, model.options
+        dictionary = [f"{word} {count or ''}".strip() for word, count in words.dictionary]
+        loaded = cls(
+            "auto" if summary.k_curve else sum(t.level == "topic" for t in model.topics),
+            summary.seed,
+            segmenter=words.segmenter,
+            dictionary=dictionary or None,
+            stop_words=list(words.stop_words) or None,
+            embedding_model=model.embedding_model,
+            embedding_prompt=model.embedding_prompt,
+            sample_size=summary.sample_size,
+        )
+        if (folder / RUN_FILE).exists():
+            # A copy, since the folder may be refitted or moved while the estimator lives.
+            run = Run([*map(MemoryPart.copy_of, Run.open(folder).parts)], _ORIGIN)
+            edits, ledger = EditsFile.read(folder).edits, Ledger.read(folder)
+            ledger.check_reworded(edits)
+            return loaded._keep(model, run, edits, ledger)
+        run = Run([MemoryPart()], _ORIGIN)
+        topics = files.load_amendments(files.model_folder(folder))
+        predict_run(run, [as_table([], None, None)], model, topics, SILENT)
+        return loaded._keep(model, run, [], Ledger())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+    def _settings(self) -> FitSettings:
+        if self.n_clusters != "auto" and not isinstance(self.n_clusters, Integral):
+            raise InputError(f"n_clusters must be 'auto' or a whole number: {self.n_clusters!r}.")
+        return FitSettings(
+            None if self.n_clusters == "auto" else int(self.n_clusters),
+            seed_from(self.random_state),
+            text_options(self.segmenter, self.dictionary, self.stop_words),
+            resolve_model(self.embedding_model),
+            self.sample_size,
+            self.embedding_prompt,
+        )
+
+    def _edit(self, action: str, subject: Any, **more: Any) -> Self:
+        edits = [*self._edits_so_far(), Edit.read(action, {action: subject, **more})]
+        return self._keep(self.model_, self._run, edits, self._ledger)
+
+    def _edits_so_far(self) -> list[Edit]:
+        """With the names that the user has set in the lists."""
+        check_is_fitted(self)
+        lists = {"topic": ("", self.names_), "subtopic": ("s", self.subtopic_names_)}
+        renames = []
+        for topic in self._amendments.topics:
+            mark, names = lists[topic.level]
+            if topic.id < len(names) and names[topic.id] != topic.name:
+                renames.append({"rename": f"{mark}{topic.id}", "to": names[topic.id]})
+        return self._edits + [Edit.read("names_", entry) for entry in renames]
+
+    def _keep(self, model: Model, run: Run, edits: list[Edit], ledger: Ledger) -> Self:
+        summary, ledger = model.summary, deepcopy(ledger)  # a mistaken edit changes nothing
+        corrected = apply_edits(run, model.options, summary.seed, edits, ledger)
+        placement = Placement.of(run, corrected)
+        placed, self.topics_ = placement.placed, placement.tree
+        self.model_, self._run, self._edits, self._ledger = model, run, edits, ledger
+        self._amendments = now = placement.amendments
+        self.labels_, self.subtopics_, self.stories_, self.confidence_ = (
+            placed[name].to_numpy().copy()
+            for name in ("cluster", "subtopic", "story", "confidence")
+        )
+        self.view_, self.metric_, self.k_curve_ = summary.view, summary.metric, summary.k_curve
+        self.n_clusters_, showcase = len(now.at("topic")), Showcase(placed)
+        self.names_, self.subtopic_names_ = (
+            _by_id(now, at, "name") for at in ("topic", "subtopic")
+        )
+        self.keywords_, self.phrases_ = (_by_id(now, "topic", of) for of in ("keywords", "phrases"))
+        self.stability_ = np.array(_by_id(now, "topic", "stability"), float)
+        self.typical_ = [
+            None if name is None else showcase.typical(id).tolist()
+            for id, name in enumerate(self.names_)
+        ]
+        self.headlines_ = placement.at("story")["name"].to_pylist()
+        return self
+
+
+def _by_id(amendments: Amendments, level: str, field: str) -> list[Any]:
+    values = {topic.id: getattr(topic, field) for topic in amendments.at(level)}
+    return [values.get(id) for id in range(amendments.next_id(level))]

@@ -1,0 +1,214 @@
+"""The model folder: JSON and plain arrays, so that loading one runs no code."""
+
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import xxhash
+
+from amscluster.corpus.limits import check_packing
+from amscluster.topics.summary import Summary, Topic
+from amscluster.util.atomic import atomic, read_json, write_json
+from amscluster.util.errors import InputError
+
+if TYPE_CHECKING:
+    from amscluster.text.options import TextOptions
+    from amscluster.topics.amendments import Amendments
+    from amscluster.topics.model import Model
+    from amscluster.topics.tree import Tree
+
+FORMAT = 2
+DESCRIPTION, ARRAYS, TOPICS = "model.json", "arrays.npz", "topics.json"
+_AMENDMENTS = "amendments.json"
+_KIND = "amscluster text model"
+
+
+def save_model(model: "Model", folder: Path) -> None:
+    features, voters = model.features, model.jury.voters
+    arrays: dict[str, Any] = {
+        "terms": np.frombuffer("\n".join(features.terms).encode(), np.uint8),
+        "idf": features.idf,
+        "vector_mean": features.vector_mean,
+        "weights": model.views.weights,
+        "centroids": model.profiles.centroids,
+        **{f"centres_{n}": voter.centres for n, voter in enumerate(voters)},
+        **{f"clusters_{n}": voter.clusters for n, voter in enumerate(voters)},
+    }
+    if tree := model.tree:
+        arrays |= {"branch_of": tree.branch_of, "subtopic_of": tree.subtopic_of}
+        for name, borders in (("branch", tree.branches), ("leaf", tree.leaves)):
+            arrays |= {f"{name}_weights": borders.weights, f"{name}_offsets": borders.offsets}
+    # Every file carries it, so that a mixture of two models is refused, not misread.
+    identity = xxhash.xxh3_128_hexdigest(b"".join(each.tobytes() for each in arrays.values()))
+    description = {
+        "kind": _KIND,
+        "format": FORMAT,
+        "identity": identity,
+        "summary": asdict(model.summary),
+        **model.cleaner.to_json(),
+        "embedding_model": model.embedding_model,
+        "embedding_prompt": model.embedding_prompt,
+        "n_words": features.n_words,
+        "character_weight": features.character_weight,
+        "views": model.views.widths,
+        "voters": [[voter.view, voter.metric] for voter in voters],
+        "floor": model.profiles.floor,
+    }
+    with atomic(folder / ARRAYS) as scratch:
+        np.savez(scratch, allow_pickle=False, identity=identity, **arrays)
+    write_json(folder / DESCRIPTION, description, indent=1)
+    write_json(folder / TOPICS, {"identity": identity, "topics": [*map(asdict, model.topics)]}, 1)
+
+
+def save_amendments(amendments: "Amendments", model: Path, folder: Path) -> None:
+    """For the model saved in `model`, which is in `folder` or will be."""
+    identity = load_identity(model)
+    write_json(folder / _AMENDMENTS, {"identity": identity, **amendments.to_json()}, indent=1)
+
+
+def load_amendments(folder: Path) -> "Amendments":
+    """The model's topics as they are now, and how a document gets to them."""
+    from amscluster.topics.amendments import Amendments  # and SciPy with it
+
+    if not (folder / _AMENDMENTS).exists():
+        return Amendments(load_topics(folder))
+    with _checking(folder):
+        return Amendments.from_json(_own_file(folder, _AMENDMENTS))
+
+
+def load_identity(folder: Path) -> str | None:
+    """A digest of the model's arrays. Format 1 has none."""
+    return _description(folder).get("identity")
+
+
+def _own_file(folder: Path, name: str) -> dict[str, Any]:
+    content = read_json(folder / name)
+    if content["identity"] != load_identity(folder):
+        raise ValueError(f"its {name} is another model's")
+    return dict(content)
+
+
+def model_folder(path: Path) -> Path:
+    """A model's own folder, given it or the output folder that holds it."""
+    return path / "model" if (path / "model").is_dir() else path
+
+
+def load_summary(folder: Path) -> Summary:
+    with _checking(folder):
+        return Summary(
+            **{k: v for k, v in _description(folder)["summary"].items() if k != "topics"}
+        )
+
+
+def load_topics(folder: Path) -> list[Topic]:
+    described = _description(folder)
+    with _checking(folder):
+        if described["format"] == 1:
+            return [Topic(n, **topic) for n, topic in enumerate(described["summary"]["topics"])]
+        return [Topic(**topic) for topic in _own_file(folder, TOPICS)["topics"]]
+
+
+def load_options(folder: Path) -> "TextOptions":
+    from amscluster.text.cleaning import Cleaner
+
+    with _checking(folder):
+        return Cleaner.from_json(_description(folder)).options
+
+
+def load_model(folder: Path) -> "Model":
+    from amscluster.text.cleaning import Cleaner
+    from amscluster.text.terms import as_written
+    from amscluster.topics.features import Features
+    from amscluster.topics.jury import Jury, Voter
+    from amscluster.topics.model import Model
+    from amscluster.topics.profiles import Profiles
+    from amscluster.topics.views import Views
+
+    described = _description(folder)
+    summary, topics = load_summary(folder), load_topics(folder)
+    with _checking(folder):
+        with np.load(folder / ARRAYS, allow_pickle=False) as file:
+            unpacked = sum(each.file_size for each in file.zip.infolist())
+            check_packing((folder / ARRAYS).stat().st_size, unpacked, folder / ARRAYS)
+            arrays = dict(file)
+        if str(arrays.get("identity")) != str(described.get("identity")):
+            raise ValueError(f"its {ARRAYS} is another model's")
+        cleaner = Cleaner.from_json(described)
+        written = as_written(cleaner.options)  # format 1 has "newyork" for "new york"
+        features = Features(
+            [written.get(term, term) for term in arrays["terms"].tobytes().decode().split("\n")],
+            described["n_words"],
+            arrays["idf"],
+            described["character_weight"],
+            arrays["vector_mean"],
+        )
+        voters = [
+            Voter(view, metric, arrays[f"centres_{n}"], arrays[f"clusters_{n}"])
+            for n, (view, metric) in enumerate(described["voters"])
+        ]
+        views = Views(arrays["weights"], described["views"])
+        profiles = Profiles(arrays["centroids"], described["floor"])
+        tree = _tree(arrays, topics) if "branch_of" in arrays else None
+        n_branches = len(tree.branches.offsets if tree else topics)
+        # The kernels check no bounds.
+        n_terms = len(features.terms)
+        if (
+            views.weights.shape != (n_terms + len(features.vector_mean), sum(views.widths.values()))
+            or profiles.centroids.shape != (n_terms, n_branches)
+            or any(v.centres.shape != (len(v.clusters), views.widths[v.view]) for v in voters)
+        ):
+            raise ValueError("its arrays do not match its description")
+        name, prompt = described["embedding_model"], described.get("embedding_prompt")
+    return Model(
+        cleaner, name, prompt, features, views, tree, Jury(voters), profiles, summary, topics
+    )
+
+
+def _tree(arrays: dict[str, np.ndarray], topics: list[Topic]) -> "Tree":
+    from amscluster.cluster.borders import Borders
+    from amscluster.topics.tree import Tree
+
+    borders = (Borders(arrays[f"{n}_weights"], arrays[f"{n}_offsets"]) for n in ("branch", "leaf"))
+    tree = Tree(next(borders), next(borders), arrays["branch_of"], arrays["subtopic_of"])
+    if set(tree.subtopic_of.tolist()) - {t.id for t in topics if t.level == "subtopic"}:
+        raise ValueError(f"its {TOPICS} lacks a subtopic")
+    return tree
+
+
+@contextmanager
+def _checking(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+        raise InputError(f"The model in {folder} is damaged ({error}). Fit it again.") from error
+
+
+def _description(folder: Path) -> dict[str, Any]:
+    try:
+        description = read_json(folder / DESCRIPTION)
+        if description["kind"] != _KIND:
+            raise ValueError
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{folder} is not a model folder: it has no readable {DESCRIPTION} of amscluster's."
+        ) from error
+    if description.get("format") not in (1, FORMAT):
+        raise InputError(
+            f"The model in {folder} has format {description.get('format')}, and this release reads "
+            f"formats 1 to {FORMAT}. Upgrade amscluster."
+        )
+    return dict(description)
+
+
+def check_replaceable(folder: Path) -> None:
+    """Refuse to save over files that are not an earlier model's."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file, and a model is saved as a folder.")
+    if any((folder / name).exists() for name in (DESCRIPTION, ARRAYS, TOPICS)):
+        _description(folder)

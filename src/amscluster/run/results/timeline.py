@@ -1,0 +1,65 @@
+"""Documents counted by topic and date."""
+
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from amscluster.run.results.overview import Timeline
+from amscluster.run.results.tally import crossed
+from amscluster.topics.summary import Topic
+
+_MAX_PERIODS = 90
+# Dates beyond a gap this long are slips, if hardly any documents have them.
+_GAP, _STRAY_SHARE = 60, 0.01
+_PLACEHOLDER_GAP = 3650  # a program that has no date writes 1970 or 1900, however often
+_UNITS: tuple[Literal["day", "week", "month", "year"], ...] = ("day", "week", "month", "year")
+
+
+def days_of(placed: pa.Table) -> np.ndarray:
+    """NaT where there is no date."""
+    return placed["date"].to_numpy().astype("datetime64[D]")
+
+
+def usual_span(days: np.ndarray) -> tuple[np.datetime64, np.datetime64]:
+    """The first and the last of these dates, leaving out those that look like slips."""
+    distinct, counts = np.unique(days, return_counts=True)
+    gaps, before = np.diff(distinct).astype(np.int64), counts.cumsum()[:-1]
+    few = max(2, _STRAY_SHARE * len(days)) if len(days) > 10 else 0
+    ends = np.flatnonzero((gaps > _GAP) & (len(days) - before <= few))
+    last = ends[0] if len(ends) else len(gaps)
+    is_start = (gaps > _GAP) & (before <= few)
+    is_start |= (gaps > _PLACEHOLDER_GAP) & (distinct[:-1] <= np.datetime64("1970-01-02"))
+    first = np.flatnonzero(is_start[:last]).max(initial=-1) + 1
+    return distinct[first], distinct[last]
+
+
+def timeline(placed: pa.Table, topics: list[int]) -> Timeline | None:
+    placed = placed.select(["date", "cluster"]).drop_null()
+    if not len(placed):
+        return None
+    dates = days_of(placed)
+    start, end = usual_span(dates)
+    if start == end:
+        return None
+    usual = (start <= dates) & (dates <= end)
+    days, which = np.unique(dates[usual], return_inverse=True)
+    table = crossed(which, placed["cluster"].to_numpy()[usual], topics)[:, topics]
+    for unit in _UNITS:
+        starts = days.astype(f"datetime64[{unit[0].upper()}]")
+        if np.ptp(starts).astype(int) < _MAX_PERIODS:
+            break
+    if unit == "week":  # NumPy's weeks start on Thursday
+        starts = np.busday_offset(days, 0, roll="backward", weekmask="Mon")
+    periods, first = np.unique(starts.astype("datetime64[D]"), return_index=True)
+    counts = np.add.reduceat(table, first).tolist()
+    return {"unit": unit, "periods": periods.astype(str).tolist(), "counts": counts}
+
+
+def by_date(placed: pa.Table, topics: list[Topic]) -> pa.Table:
+    """timeline.csv: a row for each day that has documents, and a column for each topic."""
+    placed = placed.select(["date", "cluster"]).drop_null()
+    days, which = np.unique(days_of(placed), return_inverse=True)
+    table = crossed(which, placed["cluster"].to_numpy(), [topic.id for topic in topics])
+    columns = {f"{topic.id} {topic.name}": table[:, topic.id] for topic in topics}
+    return pa.table({"date": days, "all": table.sum(axis=1), **columns})

@@ -1,1 +1,0 @@
-"""The delivered clustering of documents."""

@@ -1,0 +1,164 @@
+"""Keywords, phrases and a name for each topic and subtopic."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import count
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from amscluster.text.grammar import aptness
+from amscluster.text.options import TextOptions
+from amscluster.text.phrases import Excerpt, Mentions, excerpts_of
+from amscluster.text.repeats import distinct, repeats
+from amscluster.text.weights import document_frequencies
+from amscluster.topics.summary import Topic
+
+_SEPARATOR = " · "
+_EXCERPT_LENGTH = 1000
+_EXAMPLES = {"topic": 100, "subtopic": 24}  # documents in which phrases are looked for
+_KEYWORDS = {"topic": 12, "subtopic": 8}
+_CANDIDATES = 40
+_PHRASES = 6
+_NAME_PARTS = 3
+_NAME_WIDTH = 30  # a name that is this wide gets no third part; Chinese characters count twice
+# The share of a word's mentions that must be in one phrase, for that to stand for the word,
+# and for it to be listed at all.
+_WHOLE, _RECURRING = 0.5, 0.25
+_RARE = 0.005  # a word gains little from being rarer than this in the other documents
+_COVERED = 0.25  # what a document counts for, once a part of the name speaks of it
+
+
+@dataclass(frozen=True)
+class Group:
+    size: int
+    frequencies: np.ndarray  # how many of its documents have each word
+
+    def lift(self, columns: np.ndarray, frequencies: np.ndarray, size: int) -> np.ndarray:
+        """The log of how much commoner some words are in a part of it than in the rest."""
+        if size == self.size:  # the only part has nothing to differ from
+            return np.ones(len(frequencies))
+        outside = (self.frequencies[columns] - frequencies + 1) / (self.size - size + 2) + _RARE
+        return np.maximum(np.log((frequencies + 0.5) / (size + 1) / outside), 1e-3)
+
+
+class Namer:
+    """Describes groups of some documents by the words that tell them from the others.
+
+    `documents` have a cleaned `title` and `text`, in an order that says nothing of their topics.
+    `weights` are their TF-IDF over `words`: of all of them, or of those at `places`.
+    """
+
+    def __init__(
+        self,
+        weights: sparse.csr_array,
+        words: Sequence[str],
+        documents: pa.Table,
+        options: TextOptions,
+        places: np.ndarray | None = None,
+    ) -> None:
+        self._weights, self._words, self._options = weights, words, options
+        self._titles, self._texts = documents["title"], documents["text"]
+        self._places = np.arange(len(documents)) if places is None else places
+        self._everyone = Group(weights.shape[0], document_frequencies(weights))
+        self._excerpts: dict[int, Excerpt] = {}
+
+    def tree(self, topics: Sequence[Topic], members: Sequence[np.ndarray]) -> list[Topic]:
+        """Describe topics, and the subtopics that follow them, given each one's rows."""
+        described: list[Topic] = []
+        groups = {
+            topic.id: self.group(rows)
+            for topic, rows in zip(topics, members, strict=True)
+            if topic.parent is None
+        }
+        for topic, rows in zip(topics, members, strict=True):
+            parent = None if topic.parent is None else groups[topic.parent]
+            taken = [each.name for each in described if each.parent == topic.parent]
+            described.append(self.describe(topic, rows, taken, parent))
+        return described
+
+    def group(self, rows: np.ndarray) -> Group:
+        return Group(len(rows), document_frequencies(self._weights[rows]))
+
+    def describe(
+        self,
+        topic: Topic,
+        members: np.ndarray,
+        taken: Collection[str] = (),
+        parent: Group | None = None,
+    ) -> Topic:
+        """`taken` are its siblings' names, and `parent` the topic that it divides."""
+        inside = self._weights[members]
+        columns, worth = self._candidates(inside, parent)
+        table = np.sqrt(inside[:, columns].toarray()) * worth  # documents by candidates
+        excerpts = self._examples(members[: _EXAMPLES[topic.level]])
+
+        @cache
+        def mentions(place: int) -> Mentions:
+            return Mentions(self._words[columns[place]], excerpts, self._options)
+
+        @cache
+        def whole(place: int) -> str:
+            return mentions(place).phrase(_WHOLE)
+
+        ranked = np.argsort(-table.sum(axis=0), kind="stable").tolist()
+        keywords = distinct(map(whole, ranked), _KEYWORDS[topic.level])
+        longer = (mentions(place).phrase(_RECURRING) for place in ranked[: len(keywords)])
+        words = {self._words[column].lower() for column in columns.tolist()}
+        phrases = distinct((each for each in longer if each.lower() not in words), _PHRASES)
+        name = _name(map(whole, _covering(table)), taken) or f"{topic.level} {topic.id}"
+        return replace(topic, name=name, keywords=keywords, phrases=phrases)
+
+    def _candidates(
+        self, inside: sparse.csr_array, parent: Group | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The columns of the best words, and what a use of each is worth."""
+        size, frequencies = inside.shape[0], document_frequencies(inside)
+        columns = np.flatnonzero(frequencies >= min(2, frequencies.max(initial=1)))
+        frequencies = frequencies[columns]
+        worth = self._everyone.lift(columns, frequencies, size)
+        if parent is not None and parent.size > size:
+            worth = np.sqrt(worth * parent.lift(columns, frequencies, size))
+        sums = np.bincount(inside.indices, np.sqrt(inside.data), inside.shape[1])[columns]
+        best = np.argsort(-sums * worth, kind="stable")[:_CANDIDATES]
+        worth = worth[best] * [aptness(self._words[column]) for column in columns[best].tolist()]
+        return columns[best][worth > 0], worth[worth > 0]
+
+    def _examples(self, rows: np.ndarray) -> list[Excerpt]:
+        new = list(set(rows.tolist()).difference(self._excerpts))
+        texts = [
+            "\n".join(each[place].as_py()[:_EXCERPT_LENGTH] for each in (self._titles, self._texts))
+            for place in self._places[new].tolist()
+        ]
+        self._excerpts.update(zip(new, excerpts_of(texts), strict=True))
+        return [self._excerpts[row] for row in rows.tolist()]
+
+
+def _covering(table: np.ndarray) -> Iterable[int]:
+    """The candidates, each time the best for the documents that those before it leave out."""
+    attention, open_ = np.ones(len(table)), np.ones(table.shape[1], bool)
+    while open_.any():
+        best = int(np.where(open_, (table * attention[:, None]).sum(axis=0), -1).argmax())
+        yield best
+        open_[best] = False
+        attention[table[:, best] > 0] *= _COVERED
+
+
+def _name(phrases: Iterable[str], taken: Collection[str]) -> str:
+    """The first phrases, with a later one for the last if a sibling is named by the same."""
+    used = [set(name.split(_SEPARATOR)) for name in taken]
+    parts: list[str] = []
+    for phrase in phrases:
+        if repeats(phrase, parts):
+            continue
+        parts.append(phrase)
+        width = sum(1 if character.isascii() else 2 for character in "".join(parts))
+        if len(parts) == _NAME_PARTS or (len(parts) > 1 and width >= _NAME_WIDTH):
+            if set(parts) not in used:
+                break
+            parts.pop()
+    name = _SEPARATOR.join(parts)
+    numbered = (f"{name} ({number})" for number in count(2))
+    return name if name not in taken else next(each for each in numbered if each not in taken)

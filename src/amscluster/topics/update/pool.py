@@ -1,0 +1,136 @@
+"""A few thousand documents, among which a group is picked out and its claim learnt."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from scipy import sparse
+
+from amscluster.cluster.communities import communities
+from amscluster.embed.graph import neighbour_graph
+from amscluster.embed.linear import latent_points, ridge
+from amscluster.embed.rows import Rows
+from amscluster.text.weights import inverse_frequencies
+from amscluster.topics.amendments import Claim, evidence_of
+from amscluster.util.norms import row_squares, scale_rows, unit_rows
+
+_RESOLUTIONS = (0.7, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
+_LATENT_DIMENSIONS, _LATENT_WEIGHT = 32, np.float32(0.25)
+_POINT_WEIGHT = np.float32(0.3)  # in a claim, beside terms of about unit length
+_FOLDS = 4
+_PENALTY, _STEPS = 0.5, 8
+_CLAIM_TERMS = 3000
+_BELONGS, _CLAIMED = 0.35, 0.42  # of a usual member's score
+
+
+class Pool:
+    """The documents' order must say nothing of their topics.
+
+    `trust` is the weight in the graph of their points, which know only what the first fit saw.
+    """
+
+    def __init__(self, assigned: pa.Table, trust: float, seed: int) -> None:
+        self._evidence = plain, points = evidence_of(assigned)
+        terms, columns, counts = np.unique(plain.indices, return_inverse=True, return_counts=True)
+        self._terms, self._rarity = terms, inverse_frequencies(counts, len(assigned))
+        entries = plain.data * self._rarity[columns], columns.astype(np.int32), plain.indptr
+        weights = sparse.csr_array(entries, shape=(len(assigned), len(terms)))
+        # One scale for all rows, so that a claim needs no rarities to score a document.
+        scale = np.float32(np.sqrt(row_squares(weights).mean()) or 1)
+        self._rarity /= scale
+        self._rows = Rows(weights / scale, _POINT_WEIGHT * points)
+        self._unit = unit_rows(weights)
+
+        rng = np.random.default_rng(seed)
+        shared = Rows.of(unit_rows(weights[:, np.flatnonzero(counts > 1)]))
+        latent = unit_rows(latent_points(shared, _LATENT_DIMENSIONS, rng))
+        views = _LATENT_WEIGHT * unit_rows(latent - latent.mean(axis=0)), np.float32(trust) * points
+        graph = neighbour_graph(Rows(shared.terms, np.hstack(views)))
+        self._steps = scale_rows(graph, 1 / np.maximum(graph.sum(axis=1), 1e-9))
+        self.groupings = [communities(graph, resolution, rng) for resolution in _RESOLUTIONS]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def around(self, values: np.ndarray) -> np.ndarray:
+        """The mean of the values over each document's neighbours."""
+        return self._steps @ values
+
+    def likeness(self, members: np.ndarray) -> np.ndarray:
+        """How like the members each document and its neighbours are; 1 for a usual member."""
+        scores = self._unseen_scores(members)
+        own, near = (
+            each / max(np.median(each[members]), 1e-6) for each in (scores, self.around(scores))
+        )
+        return (own + near) / 2
+
+    def refined(self, members: np.ndarray) -> np.ndarray:
+        return self.likeness(members) > _BELONGS if members.any() else members
+
+    def cohesion(self, members: np.ndarray) -> float:
+        """The mean cosine of two members' terms."""
+        total, size = self._unit[members].sum(axis=0), members.sum()
+        return float((total @ total - size) / max(size * (size - 1), 1))
+
+    def closeness(self, first: np.ndarray, second: np.ndarray) -> float:
+        """The cosine of two groups' centres, as it would be with endless documents."""
+        product = self._unit[first].mean(axis=0) @ self._unit[second].mean(axis=0)
+        return float(product / np.sqrt(max(self.cohesion(first) * self.cohesion(second), 1e-12)))
+
+    def suitability(self, guests: np.ndarray, hosts: np.ndarray) -> float:
+        """How like the hosts the guests are: 1 if as they are themselves, 0 if as the rest are."""
+        cosines, rest = self._unit @ self._unit[hosts].mean(axis=0), ~(guests | hosts)
+        floor = cosines[rest].mean() if rest.any() else 0
+        return float((cosines[guests].mean() - floor) / max(self.cohesion(hosts) - floor, 1e-6))
+
+    def claim(self, members: np.ndarray, topic: int, subtopic: int) -> Claim:
+        """Its threshold is the one that best finds members which it was not learnt from."""
+        scores = self._unseen_scores(members)
+        order = np.argsort(-scores, kind="stable")
+        merit = members[order].cumsum() / (np.arange(1, len(order) + 1) + members.sum())
+        border = scores[order][merit.argmax() :][:2].mean()
+        # With few other documents to learn from, any word would seem to be the members' own.
+        border = max(border, np.median(scores[members]) * max(_CLAIMED, 0.7 * members.mean()))
+        both = ridge(self._rows, members[:, None].astype(np.float32), _PENALTY, _STEPS)[:, 0]
+        weights, direction = np.split(both, [len(self._terms)])
+        kept = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_CLAIM_TERMS])
+        weights, direction = (weights * self._rarity)[kept], _POINT_WEIGHT * direction
+        claim = Claim(topic, subtopic, self._terms[kept], weights, direction, 0)
+        fitted = claim.scores(*self._evidence)
+        # Between these the claim also takes just the members themselves, as far as it can.
+        low = np.quantile(np.where(members, 0, fitted), 0.999, method="higher") * 1.01
+        high = np.quantile(fitted[members], 0.05) * 0.99
+        return replace(claim, threshold=float(max(np.clip(border, min(low, high), high), 0.01)))
+
+    def stability(self, members: np.ndarray, eligible: np.ndarray) -> float:
+        """As for a fitted topic: its Jaccard overlap with each grouping's best match, averaged."""
+        overlaps = []
+        for groups in self.groupings:
+            inside, sizes = np.bincount(groups, members), np.bincount(groups, eligible)
+            # A fine grouping cuts it up, so a match may be several communities.
+            order = np.argsort(-inside / np.maximum(sizes, 1), kind="stable")
+            both, either = inside[order].cumsum(), members.sum() + (sizes - inside)[order].cumsum()
+            overlaps.append((both / either).max())
+        return round(float(np.mean(overlaps)), 4)
+
+    def _unseen_scores(self, members: np.ndarray) -> np.ndarray:
+        """Each document's score by a regression that left it out."""
+        folds = np.argsort(members, kind="stable").argsort() % _FOLDS
+        seen = (folds[:, None] != np.arange(_FOLDS)).astype(np.float32)
+        folded = _Folded(self._rows.terms, self._rows.vectors, self._rows, seen)
+        weights = ridge(folded, seen * members[:, None], _PENALTY, _STEPS)
+        return self._rows.times(weights)[np.arange(len(members)), folds]
+
+
+@dataclass(frozen=True)
+class _Folded(Rows):
+    """Each column of targets sees only some of the rows, so that all folds are solved at once."""
+
+    whole: Rows
+    seen: np.ndarray
+
+    def gram_times(self, weights: np.ndarray) -> np.ndarray:
+        return self.whole.gram_times(weights) * self.seen
+
+    def transposed_times(self, weights: np.ndarray) -> np.ndarray:
+        return self.whole.transposed_times(weights)
