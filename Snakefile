@@ -4,7 +4,7 @@ import time
 
 from snakemake.utils import min_version
 
-from amscluster.report.figure_files import companions
+from amscluster.report.figures.files import companions
 from amscluster.util.startup import prepare_process
 from amscluster.study.verdict import bulletin, verdict
 from amscluster.workflow.config import READING, WORDS

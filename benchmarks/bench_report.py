@@ -20,12 +20,12 @@ from synthetic import synthetic_corpus
 from timing import Row, data_folder, paired, run_process
 
 from amscluster.embed.layout import map_layout
-from amscluster.report.cataloguing import catalogue_of
-from amscluster.report.html import write_report
-from amscluster.report.texts import write_texts
+from amscluster.report.html.catalogue import catalogue_of
+from amscluster.report.html.run_page import write_report
+from amscluster.report.html.texts import write_texts
 from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import read_overview
-from amscluster.run.results.placement import Placement
 from amscluster.run.store import Run
 
 TESTS = Path(__file__).parents[1] / "tests"
@@ -52,13 +52,14 @@ groups = [(name, 100) for name in "abcde"]
 matrices, scores = samples.similarities(groups), samples.scores()
 """
 _FIGURES = """
-from amscluster.report.canvas import publish
+from amscluster.report.figures.canvas import save_figure
 from amscluster.report.scores import ScoreGrid
-from amscluster.report.similarity_figure import similarity_figure
-from amscluster.report.study_figures import ensemble_size_figure, selector_figure
-publish(similarity_figure, [matrices, groups, dict.fromkeys(matrices, True)], Path("4.png"), "en")
-publish(selector_figure, [ScoreGrid(scores)], Path("5.png"), "en")
-publish(ensemble_size_figure, [ScoreGrid(scores)], Path("6.png"), "en")
+from amscluster.report.figures.similarity import similarity_figure
+from amscluster.report.figures.study import ensemble_size_figure, selector_figure
+data = [matrices, groups, dict.fromkeys(matrices, True)]
+save_figure(similarity_figure, data, Path("4.png"), "en")
+save_figure(selector_figure, [ScoreGrid(scores)], Path("5.png"), "en")
+save_figure(ensemble_size_figure, [ScoreGrid(scores)], Path("6.png"), "en")
 """
 _PLAIN_FIGURES = """
 from matplotlib import pyplot
@@ -112,10 +113,10 @@ def _writing_row(label: str, corpus: Path, out: Path) -> Row:
         staging = Path(name) / "work/new"
         staging.mkdir(parents=True)
         corrected = FolderEdits(out).apply(run, out / "model", staging, [])
-        placement = Placement.of(run, corrected)
+        edited = EditedRun.of(run, corrected)
 
         def ours() -> None:
-            catalogue = catalogue_of(placement, overview, write_texts(placement, staging))
+            catalogue = catalogue_of(edited, overview, write_texts(edited, staging))
             write_report(overview, catalogue, staging / "report.html")
 
         def theirs() -> None:

@@ -15,7 +15,7 @@ from amscluster.run.edits.apply import Corrected
 from amscluster.run.estimator_input import as_table
 from amscluster.run.parts import MemoryPart
 from amscluster.run.pipeline import fit_run
-from amscluster.run.results.placement import Placement
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.trends import find_trends
 from amscluster.run.store import Origin, Run
 from amscluster.topics.settings import FitSettings
@@ -128,7 +128,7 @@ def stories(seed: int) -> None:
 def trends(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     run = Run([MemoryPart()], Origin("cluster", ""))
     fit_run(run, [as_table(rows.text, None, rows.title, rows.date)], FitSettings(seed=seed))
-    rises = find_trends(Placement.of(run, Corrected(run.found.topics, [], {}, [])))
+    rises = find_trends(EditedRun.of(run, Corrected(run.found.topics, [], {}, [])))
     assert rises
     return rises.table.to_pandas()
 

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 from report import samples
 
-from amscluster.report.html import Study, write_report
+from amscluster.report.html.run_page import Study, write_report
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from commands import amscluster
 from report.news import CODE, LAST_DAY, MARKUP, NEWS, TITLE, assignments, holding, save
 
-from amscluster.report import texts
+from amscluster.report.html import texts
 from amscluster.run.results import overview
 
 expect = pytest.importorskip("playwright.sync_api").expect

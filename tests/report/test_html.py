@@ -1,13 +1,15 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from lxml import html
 from report import samples
 
-from amscluster.report import charts
-from amscluster.report.html import Study, write_report
+from amscluster import report
+from amscluster.report.html import charts
+from amscluster.report.html.run_page import Study, write_report
 
 
 @pytest.fixture
@@ -283,6 +285,12 @@ def test_the_shipped_tables_have_chinese_names(read, tmp_path):
     ]
 
 
-def test_the_report_imports_no_numeric_library():
-    code = "import sys, amscluster.report.html; print({'numpy', 'matplotlib'} & set(sys.modules))"
+def test_the_report_imports_no_slow_library():
+    code = "import sys, amscluster.report.html.run_page\n"
+    code += "print({'scipy', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_reports_import_no_model():
+    files = Path(report.__file__).parent.rglob("*.py")
+    assert not [file.name for file in files if "amscluster.topics" in file.read_text("utf-8")]

@@ -11,11 +11,11 @@ from matplotlib.text import Text
 from PIL import Image
 from report import samples
 
-from amscluster.report.canvas import Sheet, publish
-from amscluster.report.latex import scores_table
+from amscluster.report.figures.canvas import Canvas, save_figure
+from amscluster.report.figures.latex import scores_table
+from amscluster.report.figures.similarity import similarity_figure
+from amscluster.report.figures.study import ensemble_size_figure, selector_figure, variants_figure
 from amscluster.report.scores import ScoreGrid
-from amscluster.report.similarity_figure import similarity_figure
-from amscluster.report.study_figures import ensemble_size_figure, selector_figure, variants_figure
 
 # Matplotlib warns of each glyph that its fonts lack.
 pytestmark = pytest.mark.filterwarnings("error")
@@ -23,9 +23,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def draw(function, *arguments, language="en"):
     """A figure and its text, which must be legible: inside it, apart, and 7 points or more."""
-    sheet = Sheet(language)
-    function(sheet, *arguments)
-    figure = sheet.figure
+    canvas = Canvas(language)
+    function(canvas, *arguments)
+    figure = canvas.figure
     FigureCanvasAgg(figure).draw()
     hidden = {text for axes in figure.axes if not axes.axison for text in axes.findobj(Text)}
     texts = [
@@ -45,9 +45,10 @@ def test_chinese_renders_with_no_system_font(tmp_path):
 import sys
 from pathlib import Path
 from matplotlib.font_manager import fontManager
-from amscluster.report.canvas import publish
+from amscluster.report.figures.canvas import save_figure
 assert all("mpl-data" in font.fname for font in fontManager.ttflist)
-publish(lambda sheet: sheet.write(0.1, 0.5, "教育 體育 饕餮 $_$ −1"), [], Path(sys.argv[1]), "zh")
+text = "教育 體育 饕餮 $_$ −1"
+save_figure(lambda canvas: canvas.write(0.1, 0.5, text), [], Path(sys.argv[1]), "zh")
 assert "matplotlib.pyplot" not in sys.modules
 """
     hidden = "import matplotlib.font_manager as m; m.fontManager.ttflist[:] = "
@@ -60,7 +61,7 @@ assert "matplotlib.pyplot" not in sys.modules
 
 @pytest.mark.parametrize(("language", "font"), [("en", b"/CIDFontType2"), ("zh", b"/Type3")])
 def test_a_figure_is_one_column_wide_in_one_language(tmp_path, language, font):
-    publish(selector_figure, [ScoreGrid(samples.scores())], tmp_path / "a.png", language)
+    save_figure(selector_figure, [ScoreGrid(samples.scores())], tmp_path / "a.png", language)
     with Image.open(tmp_path / "a.png") as image:
         assert image.info["dpi"] == pytest.approx((300, 300), abs=0.01)
         assert image.width / 300 * 25.4 == pytest.approx(86, abs=0.5)

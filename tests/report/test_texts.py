@@ -5,8 +5,8 @@ import shutil
 from commands import amscluster
 from report.news import NEWS, save
 
-from amscluster.report import texts
-from amscluster.report.catalogue import read_catalogue
+from amscluster.report.html import texts
+from amscluster.report.html.catalogue import read_catalogue
 from amscluster.run.results import overview
 
 

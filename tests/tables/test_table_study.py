@@ -12,7 +12,7 @@ from sklearn.preprocessing import minmax_scale
 from amscluster import InputError
 from amscluster.cluster.baselines import COMPARED
 from amscluster.cluster.k_names import RULES
-from amscluster.report.html import Study, write_report
+from amscluster.report.html.run_page import Study, write_report
 from amscluster.study.tables.builtin import load_builtin
 from amscluster.study.tables.study import study_table
 from amscluster.study.tables.summary import summarise_tables

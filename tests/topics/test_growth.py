@@ -11,7 +11,7 @@ from amscluster.run.edits.apply import Corrected
 from amscluster.run.estimator_input import as_table
 from amscluster.run.parts import MemoryPart
 from amscluster.run.pipeline import fit_run
-from amscluster.run.results.placement import Placement
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.trends import find_trends
 from amscluster.run.store import Origin, Run
 from amscluster.topics.settings import FitSettings
@@ -125,7 +125,7 @@ def trends(days, slip=None):
     dates = [date(2024, 3, 1) + timedelta(day) for _, day in rows]
     documents = as_table([text for text, _ in rows], None, None, dates)
     fit_run(run, [documents], FitSettings(len(days[0])))
-    return find_trends(Placement.of(run, Corrected(run.found.topics, [], {}, [])))
+    return find_trends(EditedRun.of(run, Corrected(run.found.topics, [], {}, [])))
 
 
 @pytest.mark.parametrize("slip", [1, 9, 45, 400, -9000])

@@ -177,8 +177,8 @@ def test_files_of_a_folder_and_word_lists(tmp_path):
 @pytest.mark.parametrize(
     ("file", "expected"),
     [
-        ("report/templates/base.html", {"report": 1, "cluster_report": 1}),
-        ("report/html.py", {"report": 1, "cluster_report": 1}),
+        ("report/html/templates/base.html", {"report": 1, "cluster_report": 1}),
+        ("report/html/run_page.py", {"report": 1, "cluster_report": 1}),
         ("text/selectors.py", EMBED),
         ("topics/model/naming.py", FIT),
         ("cli/console.py", {}),

@@ -9,8 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from amscluster.run.results.bulletin import news_lines, rising_lines
-from amscluster.run.results.overview import Overview
+from amscluster.run.results.overview import Overview, rising_summary, update_summary
 from amscluster.util.errors import printable
 from amscluster.util.progress import Progress
 
@@ -66,7 +65,7 @@ def show_edited(overview: Overview, out: Path) -> None:
 
 def show_update(overview: Overview, added: int, out: Path) -> None:
     if added:
-        say(*news_lines(overview))
+        say(*update_summary(overview))
         _show_rising(overview)
     else:
         say("Nothing was added.")
@@ -88,7 +87,7 @@ def _show_topics(overview: Overview) -> None:
 
 
 def _show_rising(overview: Overview) -> None:
-    say(*rising_lines(overview))
+    say(*rising_summary(overview))
     if timeline := overview["timeline"]:
         periods = [period[2:] for period in timeline["periods"][-_PERIODS:]]
         table = Table(f"Topic by {timeline['unit']}", box=box.SIMPLE_HEAD, pad_edge=False)

@@ -10,9 +10,9 @@ from typing import Literal
 import pyarrow as pa
 
 from amscluster.cli.console import progress_bars, show_overview
-from amscluster.cli.publish import publish
 from amscluster.cli.reading import named_columns, read_options
 from amscluster.corpus.read import count_hint, read_batches
+from amscluster.report.outputs import write_outputs
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.left_out import set_aside
 from amscluster.run.model_folder import load_amendments, load_model, model_folder, save_model
@@ -88,7 +88,7 @@ def _new_run(
         edits, run = FolderEdits(args.out), Run([FilePart(staging)], origin)
         yield run, progress, lambda model: save_model(model, staging / "model")
         progress.start("Reporting")
-        overview = publish(run, staging / "model", edits, staging)
+        overview = write_outputs(run, staging / "model", edits, staging)
         set_aside(args.out, run, staging / "model")
     show_overview(overview, args.out)
 

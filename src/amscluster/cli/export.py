@@ -10,7 +10,7 @@ from amscluster.report.workbook.file import check_replaceable
 from amscluster.run import format1
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.parts import MemoryPart
-from amscluster.run.results.placement import Placement
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.store import Run, run_folder
 
 
@@ -24,6 +24,6 @@ def export(args: argparse.Namespace) -> None:
             run = Run.open(folder)
         with TemporaryDirectory() as unkept:
             corrected = FolderEdits(folder, run).apply(run, folder / "model", Path(unkept), [])
-        placement = Placement.of(run, corrected)
-        changes = write_workbook(placement, corrected.notes, args.out, progress)
-    say(*corrected.notes, *changes, f"Workbook of {len(placement.placed):,} documents: {args.out}")
+        edited = EditedRun.of(run, corrected)
+        changes = write_workbook(edited, corrected.notes, args.out, progress)
+    say(*corrected.notes, *changes, f"Workbook of {len(edited.placed):,} documents: {args.out}")

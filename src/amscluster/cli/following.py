@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from amscluster.cli.console import progress_bars, say, show_edited, show_update
-from amscluster.cli.publish import publish
 from amscluster.cli.reading import later_batches, read_options
+from amscluster.report.outputs import write_outputs
 from amscluster.run import format1
 from amscluster.run.arrivals import arrivals
 from amscluster.run.edits.entries import Edit
@@ -47,7 +47,7 @@ def update(args: argparse.Namespace) -> None:
             run = replace(run, origin=replace(run.origin, by_command=True))
             run = add_part(run, load_model(opened.model), part, arrived.documents, progress)
         progress.start("Reporting")
-        overview = publish(run, opened.model, opened.edits, opened.staging)
+        overview = write_outputs(run, opened.model, opened.edits, opened.staging)
     arrived.report(args.input)
     if arrived.known:
         say(f"{arrived.known:,} of the input's documents were in the run already.")
@@ -57,7 +57,7 @@ def update(args: argparse.Namespace) -> None:
 def edit(args: argparse.Namespace) -> None:
     more = [_edit(action, text) for action, text in args.edits]
     with _opened(args) as opened:
-        overview = publish(opened.run, opened.model, opened.edits, opened.staging, more)
+        overview = write_outputs(opened.run, opened.model, opened.edits, opened.staging, more)
     show_edited(overview, opened.folder)
 
 

@@ -21,8 +21,8 @@ from amscluster.run.edits.ledger import Ledger
 from amscluster.run.estimator_input import as_table, vectors_in
 from amscluster.run.parts import MemoryPart
 from amscluster.run.pipeline import fit_run, predict_run
-from amscluster.run.results.placement import Placement
-from amscluster.run.results.showcase import Showcase
+from amscluster.run.results.edited_run import EditedRun
+from amscluster.run.results.summaries import ExampleRows
 from amscluster.run.store import RUN_FILE, Origin, Run, run_folder
 from amscluster.run.update import add_part
 from amscluster.text.word_lists import WordList, text_options
@@ -233,26 +233,26 @@ class TextClusterer(ClusterMixin, BaseEstimator):
     def _keep(self, model: Model, run: Run, edits: list[Edit], ledger: Ledger) -> Self:
         summary, ledger = model.summary, deepcopy(ledger)  # a mistaken edit changes nothing
         corrected = apply_edits(run, model.options, summary.seed, edits, ledger)
-        placement = Placement.of(run, corrected)
-        placed, self.topics_ = placement.placed, placement.tree
+        edited = EditedRun.of(run, corrected)
+        placed, self.topics_ = edited.placed, edited.tree
         self.model_, self._run, self._edits, self._ledger = model, run, edits, ledger
-        self._amendments = now = placement.amendments
+        self._amendments = now = edited.amendments
         self.labels_, self.subtopics_, self.stories_, self.confidence_ = (
             placed[name].to_numpy().copy()
             for name in ("cluster", "subtopic", "story", "confidence")
         )
         self.view_, self.metric_, self.k_curve_ = summary.view, summary.metric, summary.k_curve
-        self.n_clusters_, showcase = len(now.at("topic")), Showcase(placed)
+        self.n_clusters_, examples = len(now.at("topic")), ExampleRows(placed)
         self.names_, self.subtopic_names_ = (
             _by_id(now, at, "name") for at in ("topic", "subtopic")
         )
         self.keywords_, self.phrases_ = (_by_id(now, "topic", of) for of in ("keywords", "phrases"))
         self.stability_ = np.array(_by_id(now, "topic", "stability"), float)
         self.typical_ = [
-            None if name is None else showcase.typical(id).tolist()
+            None if name is None else examples.typical(id).tolist()
             for id, name in enumerate(self.names_)
         ]
-        self.headlines_ = placement.at("story")["name"].to_pylist()
+        self.headlines_ = edited.at("story")["name"].to_pylist()
         return self
 
 

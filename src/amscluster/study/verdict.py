@@ -4,8 +4,7 @@ from pathlib import Path
 
 from amscluster.report.scores import MEASURE_NAMES, Row, ScoreGrid, method_name, variant_grids
 from amscluster.report.verdict import caveat, findings, significant
-from amscluster.run.results.bulletin import news_lines, rising_lines
-from amscluster.run.results.overview import read_overview
+from amscluster.run.results.overview import read_overview, rising_summary, update_summary
 from amscluster.util.errors import printable
 
 
@@ -22,8 +21,8 @@ def verdict(folder: Path, model_written: bool, compared: bool) -> str:
         "",
         f"{len(clusters)} clusters, found without labels:",
         *(f"{row['cluster']:>4} {row['size']:>9,}  {row['name']}" for row in clusters),
-        *news_lines(overview),
-        *rising_lines(overview),
+        *update_summary(overview),
+        *rising_summary(overview),
         "",
         *(english for english, _ in findings(grid)),
         *_standings(grid, tests),
@@ -42,7 +41,7 @@ def verdict(folder: Path, model_written: bool, compared: bool) -> str:
 def bulletin(folder: Path) -> str:
     """For a run that ends with the clusters."""
     overview = read_overview(folder / "clusters")
-    return "\n".join(map(printable, [*news_lines(overview), *rising_lines(overview)]))
+    return "\n".join(map(printable, [*update_summary(overview), *rising_summary(overview)]))
 
 
 def _standings(grid: ScoreGrid, tests: list[Row]) -> list[str]:

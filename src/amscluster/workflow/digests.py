@@ -21,7 +21,10 @@ _LIBRARIES = (
 )
 _IMPORT = re.compile(r"^\s*from (amscluster[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 # Files that a module reads, relative to its folder.
-_DATA = {"amscluster.report.page": "templates/*", "amscluster.study.tables.builtin": "data/*.csv"}
+_DATA = {
+    "amscluster.report.html.page": "templates/*",
+    "amscluster.study.tables.builtin": "data/*.csv",
+}
 
 
 def value_digest(value: Any) -> str:

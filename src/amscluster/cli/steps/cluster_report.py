@@ -3,9 +3,9 @@
 import logging
 from pathlib import Path
 
-from amscluster.cli.publish import publish
 from amscluster.cli.reading import named_columns
 from amscluster.corpus.options import ReadOptions
+from amscluster.report.outputs import write_outputs
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.left_out import set_aside
 from amscluster.run.parts import FilePart
@@ -30,7 +30,7 @@ def run(
             part.share_with(staging)
         for file in (store / "model").glob("[!.]*"):
             share_file(file, staging / "model" / file.name)
-        overview = publish(stored, store / "model", FolderEdits(out), staging)
+        overview = write_outputs(stored, store / "model", FolderEdits(out), staging)
         set_aside(out, stored, store / "model")
     for note in overview["edits"]:
         logging.getLogger("amscluster").warning("%s", note)

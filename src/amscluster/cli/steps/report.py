@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pyarrow.csv
 
-from amscluster.report.catalogue import TEXTS_FOLDER, read_catalogue
-from amscluster.report.html import Study, write_report
+from amscluster.report.html.catalogue import TEXTS_FOLDER, read_catalogue
+from amscluster.report.html.run_page import Study, write_report
 from amscluster.run.results.overview import read_overview
 from amscluster.study.settings_used import settings_used
 from amscluster.util.parquet_files import read_facts, read_table

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.report.workbook import limits
-from amscluster.report.workbook.layout import Layout, looked_up
 from amscluster.report.workbook.limits import Changes, fitted, is_moment, links, shareable
 from amscluster.report.workbook.reorder import Reordered
+from amscluster.report.workbook.row_order import RowOrder, looked_up
 from amscluster.report.workbook.sheets import Column, Sheet, Style, text_width
-from amscluster.run.results.placement import Placement
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.store import OWN
 from amscluster.util.arrays import as_text, beside, blank_to_null, is_text
 from amscluster.util.progress import Progress
@@ -75,12 +75,12 @@ class _Seen:
 
 
 def document_sheets(
-    placement: Placement, layout: Layout, changes: Changes, spill: IO, progress: Progress
+    edited: EditedRun, order: RowOrder, changes: Changes, spill: IO, progress: Progress
 ) -> list[Sheet]:
     """The sheets read their rows from `spill`, an empty file."""
     seen: dict[str, _Seen] = {}
-    progress.start("Reading", len(layout.places))
-    rows = Reordered(progress.counting(_batches(placement, changes, seen)), layout.places, spill)
+    progress.start("Reading", len(order.places))
+    rows = Reordered(progress.counting(_batches(edited, changes, seen)), order.places, spill)
     shown = [name for name, column in seen.items() if column.is_shown or name == "Text"]
     changes["columns"] += len(shown[limits.SHEET_COLUMNS :])
     columns = [_column(name, seen[name]) for name in shown[: limits.SHEET_COLUMNS]]
@@ -93,7 +93,7 @@ def document_sheets(
             values = {column.name: table[column.name] for column in columns}
             yield pa.table(values | {n: blank_to_null(values[n]).cast("double") for n in amounts})
 
-    return [Sheet(name, columns, tables(at), len(at), lines=_LINES) for name, at in layout.pages]
+    return [Sheet(name, columns, tables(at), len(at), lines=_LINES) for name, at in order.pages]
 
 
 def _column(name: str, seen: _Seen) -> Column:
@@ -106,9 +106,9 @@ def _column(name: str, seen: _Seen) -> Column:
 
 
 def _batches(
-    placement: Placement, changes: Changes, seen: dict[str, _Seen]
+    edited: EditedRun, changes: Changes, seen: dict[str, _Seen]
 ) -> Iterator[pa.RecordBatch]:
-    run, found = placement.run, _found(placement)
+    run, found = edited.run, _found(edited)
     for table in run.documents(["id", "date", "title", "url", "text"]):
         here, found = found[: len(table)], found[len(table) :]
         ours = {"ID": table["id"], "Date": table["date"], "Title": table["title"]}
@@ -133,14 +133,14 @@ def _batches(
         yield batch
 
 
-def _found(placement: Placement) -> pa.Table:
+def _found(edited: EditedRun) -> pa.Table:
     """What the run made of each document."""
-    run, placed = placement.run, placement.placed
+    run, placed = edited.run, edited.placed
     originals = placed["original"].to_numpy()
     reprinted = pa.array(originals, mask=originals == np.arange(len(originals)))
     columns = {
-        "Subtopic": looked_up(placed["subtopic"], placement.at("subtopic"), "name"),
-        "Story": looked_up(placed["story"], placement.at("story"), "name"),
+        "Subtopic": looked_up(placed["subtopic"], edited.at("subtopic"), "name"),
+        "Story": looked_up(placed["story"], edited.at("story"), "name"),
         "Confidence": placed["confidence"].to_numpy().astype(np.float64).round(4),
         "Reprint of": run.columns("documents", ["id"])["id"].take(reprinted),
     }

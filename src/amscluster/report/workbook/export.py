@@ -8,11 +8,11 @@ import pyarrow as pa
 from amscluster import __version__
 from amscluster.report.workbook.documents import document_sheets
 from amscluster.report.workbook.file import write_sheets
-from amscluster.report.workbook.layout import NO_TOPIC, Layout
 from amscluster.report.workbook.limits import Changes, fitted
+from amscluster.report.workbook.row_order import NO_TOPIC, RowOrder
 from amscluster.report.workbook.sheets import Column, Sheet, SheetNames
-from amscluster.report.workbook.summary import BY_DATE, OVERVIEW, RISING, STORIES, Summary
-from amscluster.run.results.placement import Placement
+from amscluster.report.workbook.summary import BY_DATE, OVERVIEW, RISING, STORIES, SummarySheets
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.util.progress import SILENT, Progress
 
 _NOTES = "Notes"
@@ -31,20 +31,20 @@ _SAMPLE = "The articles are model-written samples, and report nothing real."
 
 
 def write_workbook(
-    placement: Placement, remarks: list[str], path: Path, progress: Progress = SILENT
+    edited: EditedRun, remarks: list[str], path: Path, progress: Progress = SILENT
 ) -> list[str]:
     """Gives what was changed to suit Excel, which the workbook says too, with the `remarks`."""
-    run, changes = placement.run, Changes()
+    run, changes = edited.run, Changes()
     names = SheetNames((OVERVIEW, STORIES, RISING, BY_DATE, _NOTES, NO_TOPIC), changes)
     addresses = run.columns("documents", ["url"])["url"]
-    layout = Layout(placement, names, addresses.null_count < len(addresses))
-    summary = list(Summary(placement, layout, names, changes).sheets())
+    order = RowOrder(edited, names, addresses.null_count < len(addresses))
+    summary = list(SummarySheets(edited, order, names, changes).sheets())
     with TemporaryFile() as spill:
-        topics = document_sheets(placement, layout, changes, spill, progress)
+        topics = document_sheets(edited, order, changes, spill, progress)
         notes = [("Changed for Excel", note) for note in changes.notes()]
         notes += [("Corrections", remark) for remark in remarks]
         notes += [("Sample", _SAMPLE)] * run.origin.model_written
-        progress.start("Writing", len(placement.placed))
+        progress.start("Writing", len(edited.placed))
         write_sheets([*summary, _notes([*notes, *_GUIDE.items()]), *topics], path)
     return list(changes.notes())
 

@@ -6,12 +6,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.report.workbook.layout import NO_TOPIC, Layout
 from amscluster.report.workbook.limits import LABEL_UNITS, Changes, fitted, shortened
+from amscluster.report.workbook.row_order import NO_TOPIC, RowOrder
 from amscluster.report.workbook.sheets import Column, Sheet, SheetNames, Style, text_width
-from amscluster.run.results.placement import Placement
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.timeline import by_date
-from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER
+from amscluster.run.results.tree_table import COLUMN_OF, NO_CLUSTER
 from amscluster.util.arrays import is_text
 
 OVERVIEW, STORIES, RISING, BY_DATE = "Overview", "Stories", "Rising", "By date"
@@ -22,42 +22,40 @@ _NUMBER_WIDTH, _DATE_WIDTH = 7, 11
 Row = dict[str, Any]
 
 
-class Summary:
+class SummarySheets:
     def __init__(
-        self, placement: Placement, layout: Layout, names: SheetNames, changes: Changes
+        self, edited: EditedRun, order: RowOrder, names: SheetNames, changes: Changes
     ) -> None:
-        self._placement, self._layout = placement, layout
+        self._edited, self._order = edited, order
         self._names, self._changes = names, changes
         self._nodes: dict[tuple[str, int | None], Row] = {}
         for level in COLUMN_OF:
-            nodes = placement.at(level).to_pylist()
-            for node, jump in zip(
-                nodes, layout.jumps(level, [n["id"] for n in nodes]), strict=True
-            ):
+            nodes = edited.at(level).to_pylist()
+            for node, jump in zip(nodes, order.jumps(level, [n["id"] for n in nodes]), strict=True):
                 self._nodes[level, node["id"]] = node | {"jump": jump}
 
     def sheets(self) -> Iterator[Sheet]:
         yield from self._overview()
         yield from self._stories()
-        if self._placement.placed["date"].null_count < len(self._placement.placed):
+        if self._edited.placed["date"].null_count < len(self._edited.placed):
             yield from self._over_time()
 
     def _overview(self) -> Iterator[Sheet]:
-        placed, rows = self._placement.placed, []
+        placed, rows = self._edited.placed, []
         under: dict[int, list[Row]] = {}
-        for id in self._layout.subtopics["id"].to_pylist():
+        for id in self._order.subtopics["id"].to_pylist():
             if (node := self._nodes["subtopic", id])["size"]:
                 under.setdefault(node["parent"], []).append(node)
-        for id in self._layout.sheet_of:
+        for id in self._order.sheet_of:
             topic = self._unplaced() if id == NO_CLUSTER else self._nodes["topic", id]
             for node in (topic, *under.get(id, ())):
                 # A topic's name runs on over the empty cell beside it, which indents the others.
                 places = {"Topic": None, "Subtopic": None, node["level"].title(): node["jump"]}
                 sizes = {"Documents": node["size"], "Share": node["size"] / len(placed)}
                 rows.append(_numbered(node) | places | sizes | _described(node))
-        topics = _counted(len(self._placement.at("topic")), "topic")
+        topics = _counted(len(self._edited.at("topic")), "topic")
         # A file name that is not valid Unicode reaches us with lone surrogates.
-        source = self._placement.run.origin.name.encode(errors="replace").decode()
+        source = self._edited.run.origin.name.encode(errors="replace").decode()
         caption = f"{source}: {_counted(len(placed), 'document')}"
         first, last = pc.min_max(placed["date"]).as_py().values()
         caption += f" in {topics}" + (f", {_period(first, last)}" if first else "")
@@ -65,12 +63,12 @@ class Summary:
         return self._listed(OVERVIEW, rows, caption, headings)
 
     def _unplaced(self) -> Row:
-        size = pc.equal(self._placement.placed["cluster"], NO_CLUSTER).combine_chunks().true_count
-        (jump,) = self._layout.jumps("topic", [NO_CLUSTER])
+        size = pc.equal(self._edited.placed["cluster"], NO_CLUSTER).combine_chunks().true_count
+        (jump,) = self._order.jumps("topic", [NO_CLUSTER])
         return {"level": "topic", "id": NO_CLUSTER, "name": NO_TOPIC, "size": size, "jump": jump}
 
     def _stories(self) -> Iterator[Sheet]:
-        stories = self._placement.at("story")
+        stories = self._edited.at("story")
         rows = []
         for id in stories.sort_by([("size", "descending")])["id"].to_pylist():
             node = self._nodes["story", id]
@@ -82,7 +80,7 @@ class Summary:
     def _over_time(self) -> Iterator[Sheet]:
         from amscluster.run.results.trends import find_trends  # which imports SciPy
 
-        if not (trends := find_trends(self._placement)):
+        if not (trends := find_trends(self._edited)):
             return
         rows = []
         for trend in trends.table.filter(trends.table["rising"]).to_pylist():
@@ -93,8 +91,8 @@ class Summary:
         period = _period(trends.first, trends.last)
         caption = f"Rising {period}: documents, against what the past and the volume predict"
         yield from self._listed(RISING, rows, caption if rows else f"Nothing rose {period}")
-        topics = self._placement.amendments.at("topic")
-        days = by_date(self._placement.placed, topics).sort_by([("date", "descending")])
+        topics = self._edited.amendments.at("topic")
+        days = by_date(self._edited.placed, topics).sort_by([("date", "descending")])
         names = fitted(pa.chunked_array([["Date", "All", *days.column_names[2:]]]), self._changes)
         yield from self._paged(BY_DATE, days.rename_columns(names.to_pylist()), None)
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from amscluster.run.results.placement import Placement
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.store import OWN, Run
 from amscluster.topics.summary import Topic
 from amscluster.util.arrays import beside
@@ -17,8 +17,8 @@ from amscluster.util.atomic import atomic
 from amscluster.util.spreadsheet import CsvWriter
 
 
-def write_assignments(placement: Placement, folder: Path) -> None:
-    run, placed, topics = placement.run, placement.placed, placement.amendments
+def write_assignments(edited: EditedRun, folder: Path) -> None:
+    run, placed, topics = edited.run, edited.placed, edited.amendments
     ours = {
         "cluster": placed["cluster"],
         "confidence": placed["confidence"].to_numpy().astype(np.float64).round(4),

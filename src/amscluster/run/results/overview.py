@@ -1,6 +1,11 @@
-"""What a report shows of a clustering: the shape of overview.json, bounded at any corpus size."""
+"""The overview of a run, as overview.json holds it and as the console tells it.
+
+Its size is bounded, however many documents there are. The Snakefile imports this module at every
+start, so it uses only the standard library.
+"""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, TypedDict
 
@@ -9,6 +14,8 @@ REPORTED = 200_000  # the most documents that the report lists and searches: the
 MAP_POINTS = 5000
 TITLE_LENGTH = 80
 EXCERPT_LENGTH = 120
+_LISTED = 5
+_NAME_LENGTH = 70
 
 
 class Document(TypedDict):
@@ -137,3 +144,31 @@ def first_reported(documents: int) -> int:
 
 def read_overview(folder: Path) -> Overview:
     return json.loads((folder / OVERVIEW_FILE).read_bytes())
+
+
+def update_summary(overview: Overview) -> Iterator[str]:
+    if update := overview["update"]:
+        added, total = update["documents"], overview["documents"]
+        yield f"Update {update['number']} added {added:,} documents, making {total:,}."
+        for node in update["topics"] + update["subtopics"]:
+            under = "" if node["parent"] is None else f", in topic {node['parent']}"
+            yield f"New {_named(node)} ({node['size']:,} documents{under})"
+        if not update["topics"]:
+            yield "No new topic."
+        if update["stories"]:
+            yield f"New stories: {update['n_stories']:,}"
+            yield from (f"  {_named(s)} ({s['size']:,})" for s in update["stories"][:_LISTED])
+
+
+def rising_summary(overview: Overview) -> Iterator[str]:
+    if rising := overview["rising"]:
+        first, last = rising["first"], rising["last"]
+        period = f"on {last}" if first == last else f"from {first} to {last}"
+        yield f"Rising {period}:" if rising["risers"] else f"Nothing rose {period}."
+        for riser in rising["risers"][:_LISTED]:
+            yield f"  {_named(riser)} ({riser['recent']:,}; {riser['expected']:,} expected)"
+
+
+def _named(node: Node | Riser) -> str:
+    number = f"{'s' * (node['level'] == 'subtopic')}{node['id']}"
+    return f"{node['level']} {number}: {node['name'][:_NAME_LENGTH]}"

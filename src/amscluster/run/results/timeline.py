@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.run.results.overview import Timeline
-from amscluster.run.results.tally import crossed
 from amscluster.topics.summary import Topic
 
 _MAX_PERIODS = 90
@@ -44,7 +43,7 @@ def timeline(placed: pa.Table, topics: list[int]) -> Timeline | None:
         return None
     usual = (start <= dates) & (dates <= end)
     days, which = np.unique(dates[usual], return_inverse=True)
-    table = crossed(which, placed["cluster"].to_numpy()[usual], topics)[:, topics]
+    table = count_by_topic(which, placed["cluster"].to_numpy()[usual], topics)[:, topics]
     for unit in _UNITS:
         starts = days.astype(f"datetime64[{unit[0].upper()}]")
         if np.ptp(starts).astype(int) < _MAX_PERIODS:
@@ -60,6 +59,13 @@ def by_date(placed: pa.Table, topics: list[Topic]) -> pa.Table:
     """timeline.csv: a row for each day that has documents, and a column for each topic."""
     placed = placed.select(["date", "cluster"]).drop_null()
     days, which = np.unique(days_of(placed), return_inverse=True)
-    table = crossed(which, placed["cluster"].to_numpy(), [topic.id for topic in topics])
+    table = count_by_topic(which, placed["cluster"].to_numpy(), [topic.id for topic in topics])
     columns = {f"{topic.id} {topic.name}": table[:, topic.id] for topic in topics}
     return pa.table({"date": days, "all": table.sum(axis=1), **columns})
+
+
+def count_by_topic(rows: np.ndarray, clusters: np.ndarray, topics: list[int]) -> np.ndarray:
+    """A column for each topic's id, and a last one for no cluster."""
+    table = np.zeros((rows.max() + 1, max(topics) + 2), np.int64)
+    np.add.at(table, (rows, clusters), 1)
+    return table

@@ -4,7 +4,9 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.stories.days import UNDATED, day_numbers
-from amscluster.topics.summary import COLUMN_OF, Topic
+from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER, Topic
+
+__all__ = ["COLUMN_OF", "NO_CLUSTER", "story_table", "topic_table"]
 
 TOPICS_SCHEMA = pa.schema(
     {

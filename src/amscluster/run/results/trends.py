@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.cluster.groups import membership
-from amscluster.run.results.placement import Placement
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.timeline import days_of, usual_span
 from amscluster.stories.signature import as_rows
 from amscluster.stories.vectors import Vectors
@@ -30,9 +30,9 @@ class Trends:
     table: pa.Table  # every topic, and the subtopics and stories that rise; the highest score first
 
 
-def find_trends(placement: Placement) -> Trends | None:
+def find_trends(edited: EditedRun) -> Trends | None:
     """None without documents of two different days."""
-    placed = placement.placed
+    placed = edited.placed
     days = days_of(placed)
     dated = np.flatnonzero(~np.isnat(days))
     if not len(dated):
@@ -50,7 +50,7 @@ def find_trends(placement: Placement) -> Trends | None:
     is_report = placed["original"].to_numpy()[rows] == rows
     tables = []
     for level, column in COLUMN_OF.items():
-        nodes = _nodes(placement, level)
+        nodes = _nodes(edited, level)
         ids, wanted = placed[column].to_numpy()[rows], nodes["id"].to_numpy()
         (recent, before), (reports, earlier) = (
             _counts(ids[among], periods[among], wanted) for among in (slice(None), is_report)
@@ -60,7 +60,7 @@ def find_trends(placement: Placement) -> Trends | None:
         if level == "story":
             rising = np.flatnonzero(score >= RISING)
             window = rows[is_report], ids[is_report], periods[is_report] > 0
-            alike = _forerunners(placement, wanted[rising], *window)
+            alike = _forerunners(edited, wanted[rising], *window)
             before[rising], earlier[rising] = before[rising] + alike, earlier[rising] + alike
             score = _score(reports, earlier, sizes)
         else:
@@ -78,8 +78,8 @@ def find_trends(placement: Placement) -> Trends | None:
     return Trends(str(last - (length - 1)), str(last), table)
 
 
-def _nodes(placement: Placement, level: str) -> pa.Table:
-    nodes = placement.at(level)
+def _nodes(edited: EditedRun, level: str) -> pa.Table:
+    nodes = edited.at(level)
     if level == "subtopic":  # a topic's only one would say the same again
         parents = nodes["parent"].to_numpy().astype(int)
         nodes = nodes.filter(np.bincount(parents)[parents] > 1)
@@ -114,7 +114,7 @@ def _score(recent: np.ndarray, past: np.ndarray, totals: np.ndarray) -> np.ndarr
 
 
 def _forerunners(
-    placement: Placement,
+    edited: EditedRun,
     stories: np.ndarray,
     rows: np.ndarray,
     ids: np.ndarray,
@@ -127,8 +127,8 @@ def _forerunners(
     if not len(stories) or not is_past.any():
         return np.zeros(len(stories))
     past, own = np.flatnonzero(is_past), np.flatnonzero(np.isin(ids, stories) & ~is_past)
-    past = past[np.argsort(placement.placed["hash"].to_numpy()[rows[past]])[:_COMPARED]]
-    terms = placement.run.take("assigned", rows[np.concatenate([own, past])], ["terms"])["terms"]
+    past = past[np.argsort(edited.placed["hash"].to_numpy()[rows[past]])[:_COMPARED]]
+    terms = edited.run.take("assigned", rows[np.concatenate([own, past])], ["terms"])["terms"]
     packed = as_rows(terms, np.uint32)
     vectors, which = Vectors.of(packed, [packed]).rows, stories.searchsorted(ids[own])
     sums, sizes = membership(which) @ vectors[: len(own)], np.bincount(which)

@@ -5,9 +5,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.report.canvas import publish
+from amscluster.report.figures.canvas import save_figure
+from amscluster.report.figures.study import variants_figure
 from amscluster.report.scores import variant_grids
-from amscluster.report.study_figures import variants_figure
 from amscluster.util.parquet_files import read_table, write_parquet
 from amscluster.util.spreadsheet import write_csv
 
@@ -23,4 +23,4 @@ def run(
     table = pa.concat_tables(tables)
     write_parquet(table, output)
     write_csv(table, output.with_suffix(".csv"))
-    publish(variants_figure, [variant_grids(table.to_pylist())], figure, figure_language)
+    save_figure(variants_figure, [variant_grids(table.to_pylist())], figure, figure_language)

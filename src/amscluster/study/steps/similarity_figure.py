@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from amscluster.report.canvas import publish
-from amscluster.report.similarity_figure import similarity_figure
+from amscluster.report.figures.canvas import save_figure
+from amscluster.report.figures.similarity import similarity_figure
 from amscluster.study.classes import Classes
 from amscluster.study.matrices import read_matrix
 from amscluster.util.norms import unit_rows
@@ -31,4 +31,4 @@ def run(
         sample = unit_rows(read_matrix(path)[rows])
         similarities[selector] = (sample @ sample.T).toarray()
         reads_labels[selector] = read_facts(path)["uses_labels"]
-    publish(similarity_figure, [similarities, groups, reads_labels], output, figure_language)
+    save_figure(similarity_figure, [similarities, groups, reads_labels], output, figure_language)

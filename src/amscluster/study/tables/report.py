@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from amscluster.cluster.k_choice import KChoice
-from amscluster.report import charts
-from amscluster.report.page import both, clip, write_page
+from amscluster.report.html import charts
+from amscluster.report.html.page import both, clip, write_page
 from amscluster.run.results.overview import Cluster, Confusion, KCurve
 from amscluster.study.tables.names import in_chinese, named_columns
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from amscluster.report.canvas import publish
+from amscluster.report.figures.canvas import save_figure
+from amscluster.report.figures.tables import convergence_figure, curve_figure
 from amscluster.report.scores import Words
-from amscluster.report.table_figures import convergence_figure, curve_figure
 from amscluster.study.tables import wording
 from amscluster.study.tables.options import STUDY_FORMAT
 from amscluster.util.arrays import distinct_names
@@ -32,8 +32,8 @@ def summarise_tables(results: Sequence[Path], folder: Path, language: str = "en"
         study["table"] = name
     for rule in _CURVES:
         peaks = [_chosen(study, rule) for study in studies]
-        publish(curve_figure, [studies, rule, peaks], folder / f"figures/{rule}.png", language)
-    publish(convergence_figure, [studies], folder / "figures/convergence.png", language)
+        save_figure(curve_figure, [studies, rule, peaks], folder / f"figures/{rule}.png", language)
+    save_figure(convergence_figure, [studies], folder / "figures/convergence.png", language)
     selections = [_selection(study, rule) for study in studies for rule in study["picks"]]
     trials = [_trial(study, each) for study in studies for each in study["trials"]]
     wins = Counter(trial["optimiser"] for trial in trials if trial["lowest_cost"])

@@ -19,7 +19,7 @@ from matplotlib.font_manager import findfont, fontManager, get_font
 from matplotlib.text import Text
 from pylopdf_fonts_zh_cn import sans_path
 
-from amscluster.report.figure_files import LANGUAGES, PRINT_FORMATS, translation
+from amscluster.report.figures.files import LANGUAGES, PRINT_FORMATS, translation
 from amscluster.report.palette import INK, MUTED, PALETTE, RULE
 from amscluster.util.atomic import atomic
 
@@ -61,7 +61,7 @@ _SAVING: dict[str, dict[str, Any]] = {
 }
 
 
-class Sheet:
+class Canvas:
     """A figure that grows downwards, in one language."""
 
     def __init__(self, language: str) -> None:
@@ -70,7 +70,7 @@ class Sheet:
         self.figure = Figure(figsize=(WIDTH, 1), dpi=DPI)
 
     def say(self, *words: str) -> str:
-        """The sheet's own, of an English and a Chinese text."""
+        """The canvas's own, of an English and a Chinese text."""
         return words[self._language]
 
     def begin(self, height: float, keys: Sequence[Artist] = (), across: int = 1) -> float:
@@ -103,14 +103,14 @@ class Sheet:
         return x / WIDTH, 1 - y / self.figure.get_figheight()
 
 
-def publish(draw: Callable[..., None], data: Sequence[Any], png: Path, language: str) -> None:
-    """Write what `draw(sheet, *data)` draws in every format, and once in the other language."""
+def save_figure(draw: Callable[..., None], data: Sequence[Any], png: Path, language: str) -> None:
+    """Write what `draw(canvas, *data)` draws in every format, and once in the other language."""
     for each in LANGUAGES:
-        sheet = Sheet(each)
-        draw(sheet, *data)
+        canvas = Canvas(each)
+        draw(canvas, *data)
         printed = [png, *map(png.with_suffix, PRINT_FORMATS)]
         for path in printed if each == language else [translation(png)]:
-            _save(sheet.figure, path)
+            _save(canvas.figure, path)
 
 
 def shortened(name: str, letters: int) -> str:

@@ -1,4 +1,4 @@
-"""Where each of a run's documents stands now, and the tree that they make."""
+"""A run after the user's edits: each document's topic now, and the tree that they make."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ _EXAMPLES = 2000
 
 
 @dataclass(frozen=True)
-class Placement:
+class EditedRun:
     run: Run
     amendments: Amendments  # the fit's, the updates' and the user's
     # A row for each document: key, PLACE_COLUMNS, label, date, story, and as `original` the row
@@ -26,7 +26,7 @@ class Placement:
     tree: pa.Table  # topics.parquet
 
     @classmethod
-    def of(cls, run: Run, corrected: Corrected) -> "Placement":
+    def of(cls, run: Run, corrected: Corrected) -> "EditedRun":
         names = ["hash", *PLACE_COLUMNS]
         assigned = run.columns("assigned", names + needed_columns(corrected.steps))
         assigned = amend(assigned, corrected.steps)

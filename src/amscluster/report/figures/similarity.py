@@ -10,9 +10,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from PIL import Image
 
-from amscluster.report.canvas import MARGIN, WIDTH, Sheet, shortened
+from amscluster.report.figures.canvas import MARGIN, WIDTH, Canvas, shortened
+from amscluster.report.figures.study import READS_LABELS
 from amscluster.report.palette import ACCENT, CAUTION, INK, MUTED
-from amscluster.report.study_figures import READS_LABELS
 
 _BLUES = LinearSegmentedColormap.from_list("blues", ["#ffffff", "#a9c8e6", ACCENT, "#0d2340"], 32)
 _NAME_LETTERS = 11
@@ -20,7 +20,7 @@ _PIXELS = 200  # of a matrix's side; finer noise would only swell the files
 
 
 def similarity_figure(
-    sheet: Sheet,
+    canvas: Canvas,
     similarities: Mapping[str, np.ndarray],
     groups: Sequence[tuple[str, int]],
     reads_labels: Mapping[str, bool],
@@ -29,26 +29,26 @@ def similarity_figure(
     left, gap, head = 0.8, 0.1, 0.17
     side = (WIDTH - left - MARGIN - gap) / 2
     pitch = head + side + 0.06
-    bottom = sheet.begin(math.ceil(len(selectors) / 2) * pitch + 0.46)
+    bottom = canvas.begin(math.ceil(len(selectors) / 2) * pitch + 0.46)
     edges = np.cumsum([0, *(count for _, count in groups)])
     edges = edges / max(edges[-1], 1)
     for place, selector in enumerate(selectors):
         row, column = divmod(place, 2)
         x, y = left + column * (side + gap), MARGIN + head + row * pitch
         reads = reads_labels[selector]
-        sheet.write(x, y - 0.05, selector + "†" * reads, color=CAUTION if reads else INK)
-        ceiling = _matrix(sheet.panel(x, y, side, side), similarities[selector], edges)
-        sheet.write(x + side, y - 0.05, f"s = {ceiling:g}", size=7, ha="right")
+        canvas.write(x, y - 0.05, selector + "†" * reads, color=CAUTION if reads else INK)
+        ceiling = _matrix(canvas.panel(x, y, side, side), similarities[selector], edges)
+        canvas.write(x + side, y - 0.05, f"s = {ceiling:g}", size=7, ha="right")
         if not column:
-            _name_groups(sheet, x, y + side * edges, groups)
+            _name_groups(canvas, x, y + side * edges, groups)
         bottom = y + side
-    _paste(sheet.panel(left + 0.1, bottom + 0.12, 0.6, 0.08), np.linspace(0, 1, 32)[None])
-    sheet.write(left, bottom + 0.2, "0", size=7)
-    sheet.write(
-        left + 0.75, bottom + 0.2, sheet.say("≥ s   cosine similarity", "≥ s   余弦相似度"), size=7
+    _paste(canvas.panel(left + 0.1, bottom + 0.12, 0.6, 0.08), np.linspace(0, 1, 32)[None])
+    canvas.write(left, bottom + 0.2, "0", size=7)
+    canvas.write(
+        left + 0.75, bottom + 0.2, canvas.say("≥ s   cosine similarity", "≥ s   余弦相似度"), size=7
     )
     if any(reads_labels.values()):
-        sheet.write(left, bottom + 0.4, sheet.say(*READS_LABELS), size=7, color=CAUTION)
+        canvas.write(left, bottom + 0.4, canvas.say(*READS_LABELS), size=7, color=CAUTION)
 
 
 def _matrix(axes: Axes, matrix: np.ndarray, edges: np.ndarray) -> float:
@@ -70,7 +70,7 @@ def _paste(axes: Axes, shades: np.ndarray) -> None:
 
 
 def _name_groups(
-    sheet: Sheet, x: float, edges: np.ndarray, groups: Sequence[tuple[str, int]]
+    canvas: Canvas, x: float, edges: np.ndarray, groups: Sequence[tuple[str, int]]
 ) -> None:
     """From the largest, those for which there is room."""
     written: list[float] = []
@@ -79,4 +79,4 @@ def _name_groups(
         if all(abs(middle - other) > 0.105 for other in written):
             written.append(middle)
             name = shortened(groups[at][0], _NAME_LETTERS)
-            sheet.write(x - 0.04, middle, name, size=7, ha="right", va="center")
+            canvas.write(x - 0.04, middle, name, size=7, ha="right", va="center")

@@ -7,20 +7,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.report.workbook.sheets import SheetNames, jump
-from amscluster.run.results.placement import Placement
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.timeline import days_of
-from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER
+from amscluster.run.results.tree_table import COLUMN_OF, NO_CLUSTER
 
 NO_TOPIC = "No topic"
 
 
-class Layout:
+class RowOrder:
     """By topic and subtopic, and in each the newest first, with a story's documents together."""
 
-    def __init__(self, placement: Placement, names: SheetNames, has_links: bool) -> None:
-        self._placement, placed = placement, placement.placed
-        self.subtopics = placement.at("subtopic").sort_by([("size", "descending")])
-        topics = placement.at("topic").select(["id", "name", "size"]).to_pylist()
+    def __init__(self, edited: EditedRun, names: SheetNames, has_links: bool) -> None:
+        self._edited, placed = edited, edited.placed
+        self.subtopics = edited.at("subtopic").sort_by([("size", "descending")])
+        topics = edited.at("topic").select(["id", "name", "size"]).to_pylist()
         sheets = [(t["id"], names.of_topic(t["name"], t["id"]), t["size"]) for t in topics]
         if unplaced := int(np.count_nonzero(placed["cluster"].to_numpy() == NO_CLUSTER)):
             sheets.append((NO_CLUSTER, NO_TOPIC, unplaced))
@@ -37,10 +37,10 @@ class Layout:
         """A link to the first document of each."""
         if level == "topic":
             return [jump(self.sheet_of[id], 0) for id in ids]
-        placed, places = self._placement.placed, np.arange(len(self._order))
+        placed, places = self._edited.placed, np.arange(len(self._order))
         groups = placed[COLUMN_OF[level]].to_numpy()[self._order]
         if level == "story":  # where most of it is
-            homes = looked_up(placed["story"], self._placement.at("story"), "parent")
+            homes = looked_up(placed["story"], self._edited.at("story"), "parent")
             is_away = pc.not_equal(homes, placed["subtopic"]).fill_null(True).to_numpy()
             places = is_away[self._order].argsort(kind="stable")
         found, first = np.unique(groups[places], return_index=True)
@@ -52,7 +52,7 @@ class Layout:
         return jump(name, place - places.start)
 
     def _sorted(self) -> np.ndarray:
-        placed, stories = self._placement.placed, self._placement.at("story")
+        placed, stories = self._edited.placed, self._edited.at("story")
         latest = pc.coalesce(looked_up(placed["story"], stories, "last_date"), placed["date"])
         keys = {
             "topic": pc.index_in(placed["cluster"], pa.array([*self.sheet_of])),

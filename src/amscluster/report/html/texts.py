@@ -15,10 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
 
-from amscluster.report.catalogue import TEXTS_FOLDER, Shard
+from amscluster.report.html.catalogue import TEXTS_FOLDER, Shard
 from amscluster.run.parts import Part
+from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import first_reported
-from amscluster.run.results.placement import Placement
 from amscluster.util.out_folder import earlier_files, keep_files
 from amscluster.util.urls import without_credentials
 
@@ -30,9 +30,9 @@ _NAME = re.compile(rf"{TEXTS_FOLDER}/((\d+-\w+)-(\d+)-(\d+)-(\w+)\.js)")
 _ESCAPES = (b"\\", rb"\\"), (b'"', rb"\""), (b"\n", rb"\n"), (b"\r", rb"\r")
 
 
-def write_texts(placement: Placement, staging: Path) -> list[Shard]:
+def write_texts(edited: EditedRun, staging: Path) -> list[Shard]:
     """Write the shards that the output folder lacks, keep the rest, and list them all."""
-    run, keys = placement.run, placement.placed["hash"].to_numpy()
+    run, keys = edited.run, edited.placed["hash"].to_numpy()
     first, earlier = first_reported(len(keys)), _by_source(earlier_files(staging))
     has_links = not run.origin.model_written  # the sample's addresses lead nowhere
     shards: list[Shard] = []

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from amscluster.report.figure_files import LANGUAGES, PRINT_FORMATS, translation
-from amscluster.report.page import both, clip
+from amscluster.report.figures.files import LANGUAGES, PRINT_FORMATS, translation
+from amscluster.report.html.page import both, clip
 from amscluster.report.scores import (
     K_SOURCES,
     MEASURE_NAMES,

@@ -1,22 +1,67 @@
-"""From a run to its catalogue. It is rewritten by every update and edit, so it is kept small."""
+"""The catalogue: what the page knows of a run besides its overview.
 
+It holds the tree of topics, and where each document is in it. Every update and edit rewrites it,
+so it is kept small.
+"""
+
+import json
 import zlib
 from base64 import b64encode
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 
-from amscluster.report.catalogue import NAMED_STORIES, Catalogue, Shard
 from amscluster.run.results.overview import Overview, first_reported
-from amscluster.run.results.placement import Placement
 from amscluster.run.results.timeline import days_of, usual_span
-from amscluster.topics.summary import NO_CLUSTER
+from amscluster.run.results.tree_table import NO_CLUSTER
 
+if TYPE_CHECKING:  # a job that only reads the catalogue does not wait for SciPy
+    from amscluster.run.results.edited_run import EditedRun
+
+TEXTS_FOLDER = "report"
+CATALOGUE_FILE = f"{TEXTS_FOLDER}/catalogue.json"
+NAMED_STORIES = 10_000
 _NO_DAY = -(2**31)
 _KEYWORDS = 10
 
 
-def catalogue_of(placement: Placement, overview: Overview, shards: list[Shard]) -> Catalogue:
-    placed, run = placement.placed, placement.run
+class Shard(TypedDict):
+    file: str
+    first: int  # row of the run
+    count: int
+    digest: str  # the start of its content's SHA-256
+
+
+class Subtopic(TypedDict):
+    id: int
+    parent: int
+    name: str
+    keywords: list[str]
+    size: int
+
+
+class Catalogue(TypedDict):
+    first: int  # the row from which documents are covered; 0 below the limit
+    count: int
+    latest: int | None  # the first row of the latest update
+    dates: list[str]  # the first and the last, leaving out slips; empty without dates
+    reprints: int
+    unfit: int
+    arrivals: list[tuple[int, int]]  # each topic, and its documents in the latest update
+    subtopics: list[Subtopic]
+    stories: list[tuple[int, str, int]]  # id, headline and size; the most wanted first
+    # Little-endian arrays, deflated and in base 64: each one's type in JavaScript, and its bytes.
+    columns: dict[str, tuple[str, str]]
+    shards: list[Shard]
+
+
+def read_catalogue(folder: Path) -> Catalogue:
+    return json.loads((folder / CATALOGUE_FILE).read_bytes())
+
+
+def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -> Catalogue:
+    placed, run = edited.placed, edited.run
     first = first_reported(len(placed))
     topics, days = placed["cluster"].to_numpy(), days_of(placed)
     unfit = ~placed["fits"].to_numpy() & (topics != NO_CLUSTER)
@@ -35,9 +80,9 @@ def catalogue_of(placement: Placement, overview: Overview, shards: list[Shard]) 
     }
     columns = {name: values[first:] for name, values in columns.items()}
     columns["typicality"] = _within_topic(placed["typicality"].to_numpy()[first:], topics[first:])
-    parents = placement.at("story")["parent"].fill_null(NO_CLUSTER)
+    parents = edited.at("story")["parent"].fill_null(NO_CLUSTER)
     columns["storyParent"] = parents.to_numpy().astype("<i4")
-    subtopics = placement.at("subtopic").select(["id", "parent", "name", "keywords", "size"])
+    subtopics = edited.at("subtopic").select(["id", "parent", "name", "keywords", "size"])
     return {
         "first": first,
         "count": len(placed) - first,
@@ -49,15 +94,15 @@ def catalogue_of(placement: Placement, overview: Overview, shards: list[Shard]) 
         "subtopics": [
             each | {"keywords": each["keywords"][:_KEYWORDS]} for each in subtopics.to_pylist()
         ],
-        "stories": _stories(placement, overview, first),
+        "stories": _stories(edited, overview, first),
         "columns": {name: _packed(values) for name, values in columns.items()},
         "shards": shards,
     }
 
 
-def _stories(placement: Placement, overview: Overview, first: int) -> list[tuple[int, str, int]]:
+def _stories(edited: "EditedRun", overview: Overview, first: int) -> list[tuple[int, str, int]]:
     """The page names any other story after one of its reports, once it has loaded that."""
-    stories, told = placement.at("story"), placement.placed["story"].to_numpy()[first:]
+    stories, told = edited.at("story"), edited.placed["story"].to_numpy()[first:]
     update, rising = overview["update"], overview["rising"]
     risers = [each for each in (rising["risers"] if rising else []) if each["level"] == "story"]
     announced = [each["id"] for each in (*risers, *(update["stories"] if update else []))]

@@ -1,14 +1,14 @@
-"""report.html: a clustering, and the workflow's study around it."""
+"""report.html: the page of a run, and in the workflow of the study around it too."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from amscluster.report import charts
-from amscluster.report.catalogue import NAMED_STORIES, TEXTS_FOLDER, Catalogue
-from amscluster.report.page import clip, clip_middle, render_page, save_page, web_url
+from amscluster.report.html import charts
+from amscluster.report.html.catalogue import NAMED_STORIES, TEXTS_FOLDER, Catalogue
+from amscluster.report.html.page import clip, clip_middle, render_page, save_page, web_url
+from amscluster.report.html.study import Study, study_parts
 from amscluster.report.palette import colour
 from amscluster.report.scores import METRIC_NAMES
-from amscluster.report.study import Study, study_parts
 from amscluster.run.results.overview import (
     EXCERPT_LENGTH,
     MAP_POINTS,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
-from amscluster.report.page import clip
+from amscluster.report.html.page import clip
 from amscluster.run.results.overview import Cluster, Confusion, DocumentMap, KCurve, Timeline
 
 CLUSTERS = 60  # shown in full; the rest are folded or summed

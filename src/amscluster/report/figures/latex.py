@@ -2,7 +2,7 @@
 
 import math
 
-from amscluster.report.figure_files import LANGUAGES
+from amscluster.report.figures.files import LANGUAGES
 from amscluster.report.scores import (
     K_SOURCES,
     MEASURE_NAMES,

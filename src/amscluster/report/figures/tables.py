@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
-from amscluster.report.canvas import MARGIN, WIDTH, Sheet, shortened
+from amscluster.report.figures.canvas import MARGIN, WIDTH, Canvas, shortened
 from amscluster.report.palette import ACCENT, CAUTION, RULE, colour
 
 Study = dict[str, Any]
@@ -19,22 +19,22 @@ _CURVES = {
 }
 
 
-def curve_figure(sheet: Sheet, studies: list[Study], rule: str, peaks: list[int]) -> None:
+def curve_figure(canvas: Canvas, studies: list[Study], rule: str, peaks: list[int]) -> None:
     """A rule's curve over K for each table: the mean and the range over the seeds."""
     paper: dict[str, Any] = {"color": CAUTION, "linestyle": "--", "linewidth": 1}
     classes: dict[str, Any] = {"color": RULE, "linewidth": 5, "solid_capstyle": "butt"}
-    mean = sheet.say("Mean and range over seeds", "各随机种子的均值与范围")
+    mean = canvas.say("Mean and range over seeds", "各随机种子的均值与范围")
     keys = [Line2D([], [], color=ACCENT, marker="o", label=mean)]
     if any(study["paper_k"][rule] for study in studies):
-        keys.append(Line2D([], [], label=sheet.say("Peak in the paper", "论文中的峰值"), **paper))
+        keys.append(Line2D([], [], label=canvas.say("Peak in the paper", "论文中的峰值"), **paper))
     if any(study["true_k"] for study in studies):
-        keys.append(Line2D([], [], label=sheet.say("Number of classes", "真实类数"), **classes))
+        keys.append(Line2D([], [], label=canvas.say("Number of classes", "真实类数"), **classes))
     titles = [
-        shortened(study["table"], 24) + sheet.say(f": peak at K = {k}", f"：峰值在 K = {k}")
+        shortened(study["table"], 24) + canvas.say(f": peak at K = {k}", f"：峰值在 K = {k}")
         for study, k in zip(studies, peaks, strict=True)
     ]
-    labels = sheet.say("K, the number of clusters", "簇数 K"), sheet.say(*_CURVES[rule])
-    for study, axes in zip(studies, _panels(sheet, titles, keys, 1, *labels), strict=True):
+    labels = canvas.say("K, the number of clusters", "簇数 K"), canvas.say(*_CURVES[rule])
+    for study, axes in zip(studies, _panels(canvas, titles, keys, 1, *labels), strict=True):
         first = int(rule == "change_rate" and len(study["candidates"]) > 1)  # K = 2 has no change
         ks, curves = np.array(study["candidates"])[first:], np.array(study[rule])[:, first:]
         axes.fill_between(ks, curves.min(axis=0), curves.max(axis=0), color=ACCENT, alpha=0.2, lw=0)
@@ -46,7 +46,7 @@ def curve_figure(sheet: Sheet, studies: list[Study], rule: str, peaks: list[int]
         axes.set_yticks(_inside(MaxNLocator(4, steps=[1, 2, 5, 10]), *axes.get_ylim()))
 
 
-def convergence_figure(sheet: Sheet, studies: list[Study]) -> None:
+def convergence_figure(canvas: Canvas, studies: list[Study]) -> None:
     """For each table and K, each optimiser's mean cost by step, above the lowest that any found."""
     cases: dict[tuple[str, int], list[Study]] = {}
     for study in studies:
@@ -59,8 +59,8 @@ def convergence_figure(sheet: Sheet, studies: list[Study]) -> None:
     ]
     keys = [Line2D([], [], label=name, **style) for name, style in zip(names, styles, strict=True)]
     titles = [f"{shortened(table, 24)}, K = {k}" for table, k in cases]
-    labels = sheet.say("Step", "步数"), sheet.say("Cost above the lowest", "高出最低代价的比例")
-    for trials, axes in zip(cases.values(), _panels(sheet, titles, keys, 3, *labels), strict=True):
+    labels = canvas.say("Step", "步数"), canvas.say("Cost above the lowest", "高出最低代价的比例")
+    for trials, axes in zip(cases.values(), _panels(canvas, titles, keys, 3, *labels), strict=True):
         lowest = min(min(trial["cost"]) for trial in trials)
         for trial, style in zip(trials, styles, strict=True):
             steps = max(map(len, trial["history"]))
@@ -81,16 +81,16 @@ def _inside(locator: MaxNLocator, low: float, high: float) -> list[float]:
 
 
 def _panels(
-    sheet: Sheet, titles: list[str], keys: list[Line2D], key_columns: int, across: str, up: str
+    canvas: Canvas, titles: list[str], keys: list[Line2D], key_columns: int, across: str, up: str
 ) -> list[Axes]:
     left, height = 0.6, len(titles) * _PITCH
-    top = sheet.begin(height + 0.18, keys, key_columns)
-    sheet.write((WIDTH + left) / 2, top + height + 0.11, across, ha="center")
-    sheet.write(MARGIN, top + height / 2, up, rotation=90, va="center")
+    top = canvas.begin(height + 0.18, keys, key_columns)
+    canvas.write((WIDTH + left) / 2, top + height + 0.11, across, ha="center")
+    canvas.write(MARGIN, top + height / 2, up, rotation=90, va="center")
     panels = []
     for at, title in enumerate(titles):
         y = top + _HEAD + at * _PITCH
-        sheet.write(left, y - 0.05, title)
-        panels.append(sheet.panel(left, y, WIDTH - left - 2 * MARGIN, _PITCH - _HEAD - _FOOT))
+        canvas.write(left, y - 0.05, title)
+        panels.append(canvas.panel(left, y, WIDTH - left - 2 * MARGIN, _PITCH - _HEAD - _FOOT))
         panels[-1].grid(axis="y")
     return panels

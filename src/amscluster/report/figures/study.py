@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from amscluster.report.canvas import LINE, MARGIN, WIDTH, Sheet, shortened
+from amscluster.report.figures.canvas import LINE, MARGIN, WIDTH, Canvas, shortened
 from amscluster.report.palette import ACCENT, CAUTION, INK, MUTED, PALETTE, RULE, colour
 from amscluster.report.scores import (
     K_SOURCES,
@@ -29,13 +29,13 @@ _HOLLOW = ("Hollow: terms chosen by the labels", "空心：用标签选词")
 _GAP = 0.14
 
 
-def selector_figure(sheet: Sheet, grid: ScoreGrid) -> None:
+def selector_figure(canvas: Canvas, grid: ScoreGrid) -> None:
     """Figure 5: AMS and its baselines for each selector, at the largest T."""
     size, styles = grid.sizes[-1], _styles(grid)
-    notes = [f"T = {size}; {_k(sheet, grid)}", *_notes(sheet, [grid])]
+    notes = [f"T = {size}; {_k(canvas, grid)}", *_notes(canvas, [grid])]
     height = 0.36 * len(grid.selectors)
-    top = _begin(sheet, grid, height + 0.45, notes, linestyle="")
-    for measure, axes in _bands(sheet, grid, top, height, grid.reads_labels):
+    top = _begin(canvas, grid, height + 0.45, notes, linestyle="")
+    for measure, axes in _bands(canvas, grid, top, height, grid.reads_labels):
         drawn = [score(grid.delivered, measure)]
         for at, (method, style) in enumerate(styles.items()):
             found = [grid.score(selector, size, method, measure) for selector in grid.selectors]
@@ -45,20 +45,20 @@ def selector_figure(sheet: Sheet, grid: ScoreGrid) -> None:
         _scale(axes, drawn)
 
 
-def ensemble_size_figure(sheet: Sheet, grid: ScoreGrid) -> None:
+def ensemble_size_figure(canvas: Canvas, grid: ScoreGrid) -> None:
     """Figure 6: the same over T, with a row of panels for each selector."""
     left, gap, pitch, head = 0.4, 0.42, 0.92, 0.18
     width, height = (WIDTH - left - gap - 2 * MARGIN) / 2, pitch * len(grid.selectors)
-    top = _begin(sheet, grid, height + 0.42, [_k(sheet, grid), *_notes(sheet, [grid])])
+    top = _begin(canvas, grid, height + 0.42, [_k(canvas, grid), *_notes(canvas, [grid])])
     sizes = np.array(grid.sizes)
     padding = 0.08 * (np.ptp(sizes) or 1)
     for row, selector in enumerate(grid.selectors):
         for column, measure in enumerate(grid.measures):
             x, y = left + column * (width + gap), top + head + row * pitch
             reads = grid.reads_labels[selector]
-            title = f"{selector}{'†' * reads}, {sheet.say(*MEASURE_NAMES[measure])}"
-            sheet.write(x, y - 0.04, title, color=CAUTION if reads else INK)
-            axes = sheet.panel(x, y, width, pitch - head)
+            title = f"{selector}{'†' * reads}, {canvas.say(*MEASURE_NAMES[measure])}"
+            canvas.write(x, y - 0.04, title, color=CAUTION if reads else INK)
+            axes = canvas.panel(x, y, width, pitch - head)
             drawn = [score(grid.delivered, measure)]
             for method, style in _styles(grid).items():
                 found = [grid.score(selector, size, method, measure) for size in grid.sizes]
@@ -72,11 +72,11 @@ def ensemble_size_figure(sheet: Sheet, grid: ScoreGrid) -> None:
             axes.set(xlim=(sizes[0] - padding, sizes[-1] + padding), ylim=limits, yticks=ticks)
             # Ticks are most of a panel's cost, so only the last row has those of T.
             axes.set_xticks(_spaced(grid.sizes, 0.24) if selector == grid.selectors[-1] else [])
-    label = sheet.say("T, the number of runs in the ensemble", "集成中的运行次数 T")
-    sheet.write((WIDTH + left) / 2, top + height + 0.32, label, ha="center")
+    label = canvas.say("T, the number of runs in the ensemble", "集成中的运行次数 T")
+    canvas.write((WIDTH + left) / 2, top + height + 0.32, label, ha="center")
 
 
-def variants_figure(sheet: Sheet, variants: Mapping[str, ScoreGrid]) -> None:
+def variants_figure(canvas: Canvas, variants: Mapping[str, ScoreGrid]) -> None:
     """AMS under each variant and selector, at the variant's largest T."""
     grids = list(variants.values())
     styles: list[Style] = [
@@ -88,11 +88,11 @@ def variants_figure(sheet: Sheet, variants: Mapping[str, ScoreGrid]) -> None:
         for (name, grid), style in zip(variants.items(), styles, strict=True)
     ]
     selectors = list(dict.fromkeys(selector for grid in grids for selector in grid.selectors))
-    notes = [f"AMS; {_k(sheet, grids[0])}", *_notes(sheet, grids, _HOLLOW)]
+    notes = [f"AMS; {_k(canvas, grids[0])}", *_notes(canvas, grids, _HOLLOW)]
     height = (0.12 + 0.075 * len(grids)) * max(len(selectors), 2)
-    top = sheet.begin(height + 0.45 + LINE * len(notes), keys)
-    _write_notes(sheet, notes)
-    for measure, axes in _bands(sheet, grids[0], top, height, dict.fromkeys(selectors, False)):
+    top = canvas.begin(height + 0.45 + LINE * len(notes), keys)
+    _write_notes(canvas, notes)
+    for measure, axes in _bands(canvas, grids[0], top, height, dict.fromkeys(selectors, False)):
         drawn = []
         for at, (grid, style) in enumerate(zip(grids, styles, strict=True)):
             for reads in (False, True):
@@ -120,59 +120,59 @@ def _styles(grid: ScoreGrid) -> dict[str, Style]:
     }
 
 
-def _begin(sheet: Sheet, grid: ScoreGrid, height: float, notes: list[str], **line: Any) -> float:
+def _begin(canvas: Canvas, grid: ScoreGrid, height: float, notes: list[str], **line: Any) -> float:
     """The methods' legend above, and the notes below."""
     keys = [
-        Line2D([], [], label=sheet.say(*method_name(method)), **style, **line)
+        Line2D([], [], label=canvas.say(*method_name(method)), **style, **line)
         for method, style in _styles(grid).items()
     ]
     if row := grid.delivered:
-        source = sheet.say(*K_SOURCES[row["n_clusters_from"]])
+        source = canvas.say(*K_SOURCES[row["n_clusters_from"]])
         k = f"K = {row['n_clusters']}"
-        label = sheet.say(f"Delivered clustering ({k}, {source})", f"最终聚类（{k}，{source}）")
+        label = canvas.say(f"Delivered clustering ({k}, {source})", f"最终聚类（{k}，{source}）")
         keys.append(Line2D([], [], label=label, **_DELIVERED))
-    top = sheet.begin(height + LINE * len(notes), keys)
-    _write_notes(sheet, notes)
+    top = canvas.begin(height + LINE * len(notes), keys)
+    _write_notes(canvas, notes)
     return top
 
 
-def _k(sheet: Sheet, grid: ScoreGrid) -> str:
+def _k(canvas: Canvas, grid: ScoreGrid) -> str:
     k, (english, chinese) = grid.any_row["n_clusters"], K_SOURCES[grid.any_row["n_clusters_from"]]
-    return sheet.say(f"K = {k}, {english}", f"K = {k}，{chinese}")
+    return canvas.say(f"K = {k}, {english}", f"K = {k}，{chinese}")
 
 
 def _notes(
-    sheet: Sheet, grids: Sequence[ScoreGrid], marks: tuple[str, str] = READS_LABELS
+    canvas: Canvas, grids: Sequence[ScoreGrid], marks: tuple[str, str] = READS_LABELS
 ) -> list[str]:
-    notes = [sheet.say(*marks)] if any(grid.selectors_that(True) for grid in grids) else []
+    notes = [canvas.say(*marks)] if any(grid.selectors_that(True) for grid in grids) else []
     if any(grid.repeated for grid in grids):
-        notes.append(sheet.say("Whiskers: ±1 SD over repeats", "误差线：多次重复的 ±1 标准差"))
+        notes.append(canvas.say("Whiskers: ±1 SD over repeats", "误差线：多次重复的 ±1 标准差"))
     return notes
 
 
-def _write_notes(sheet: Sheet, notes: list[str]) -> None:
+def _write_notes(canvas: Canvas, notes: list[str]) -> None:
     for at, note in enumerate(reversed(notes)):
-        sheet.write(MARGIN, sheet.figure.get_figheight() - MARGIN - LINE * at, note, size=7)
+        canvas.write(MARGIN, canvas.figure.get_figheight() - MARGIN - LINE * at, note, size=7)
 
 
 def _bands(
-    sheet: Sheet, grid: ScoreGrid, top: float, height: float, marked: Mapping[str, bool]
+    canvas: Canvas, grid: ScoreGrid, top: float, height: float, marked: Mapping[str, bool]
 ) -> list[tuple[str, Axes]]:
     """A panel for each measure, with a band for each selector; the marked ones come last."""
     left, count = 0.46, len(marked)
     width = (WIDTH - left - _GAP - 2 * MARGIN) / 2
     for place, selector in enumerate(sorted(marked, key=marked.__getitem__)):
         y, ink = top + 0.04 + height * (place + 0.5) / count, CAUTION if marked[selector] else INK
-        sheet.write(MARGIN, y, selector + "†" * marked[selector], color=ink, va="center")
+        canvas.write(MARGIN, y, selector + "†" * marked[selector], color=ink, va="center")
     panels = []
     for column, measure in enumerate(grid.measures):
         x = left + column * (width + _GAP)
-        axes = sheet.panel(x, top + 0.04, width, height)
+        axes = canvas.panel(x, top + 0.04, width, height)
         for edge in range(count):
             axes.axhline(edge, color=RULE, linewidth=0.5, clip_on=False)
         axes.set(ylim=(count, 0), yticks=[])
-        name = sheet.say(*MEASURE_NAMES[measure])
-        sheet.write(x + width / 2, top + height + 0.35, name, ha="center")
+        name = canvas.say(*MEASURE_NAMES[measure])
+        canvas.write(x + width / 2, top + height + 0.35, name, ha="center")
         panels.append((measure, axes))
     return panels
 

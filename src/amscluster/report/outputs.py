@@ -1,0 +1,37 @@
+"""All the outputs of a run, as every command and the workflow write them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from amscluster.report.html.catalogue import CATALOGUE_FILE, catalogue_of
+from amscluster.report.html.run_page import write_report
+from amscluster.report.html.texts import write_texts
+from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.results.assignments import write_assignments
+from amscluster.run.results.edited_run import EditedRun
+from amscluster.run.results.overview import Overview
+from amscluster.run.results.summaries import write_summaries
+from amscluster.run.store import Run
+from amscluster.util.atomic import write_json
+from amscluster.util.parallel import meanwhile
+
+
+def write_outputs(
+    run: Run, model: Path, edits: FolderEdits, staging: Path, more: Sequence[Edit] = ()
+) -> Overview:
+    """Write into `staging` all that is worked out from the run, its model and its edits.
+
+    `more` are new edits, which are added to edits.yaml.
+    """
+    corrected = edits.apply(run, model, staging, [*more])
+    edited = EditedRun.of(run, corrected)
+    with (
+        meanwhile(write_assignments, edited, staging),
+        meanwhile(write_texts, edited, staging) as shards,
+    ):
+        overview = write_summaries(edited, model, corrected.notes, staging)
+        catalogue = catalogue_of(edited, overview, shards.result())
+        write_json(staging / CATALOGUE_FILE, catalogue)
+        write_report(overview, catalogue, staging / "report.html")
+    return overview
