@@ -37,7 +37,7 @@ def test_cluster_writes_a_row_for_each_document(run):
     folder, rows, printed = run
     table = assignments(folder / "out")
     ours = ["id", "cluster", "confidence", "cluster_name", "subtopic", "subtopic_name", "story"]
-    assert list(table) == [*ours, "标题", "类别", "日期", "input_cluster"]
+    assert list(table) == [*ours, "date", "title", "标题", "类别", "日期", "input_cluster"]
     assert table["id"] == [row[0] for row in rows]
     _, titles, texts, *_ = zip(*rows, strict=True)
     assert table["cluster"] == TextClusterer().fit_predict(texts, titles=titles).tolist()

@@ -77,8 +77,8 @@ def test_titles_placeholders_and_what_is_said(corpus, tmp_path):
     assert "Markup was set aside in 180 documents." in printed
     assert "Boilerplate was set aside in 180" in printed
     report = (tmp_path / "report.html").read_text("utf-8")
-    assert FOOTERS[1][:-1] in printed
-    assert FOOTERS[1][:-1] in report
+    assert f"{FOOTERS[1][:12]}…" in printed
+    assert f"{FOOTERS[1][:12]}…" in report
     assert "https://news.example/" in report
     assert "hunter2" not in report + (tmp_path / "overview.json").read_text("utf-8")
     assert "embeddings extra" not in printed

@@ -255,8 +255,6 @@ def test_users_text_stays_text(visit, morning):
     assert page.evaluate("window.x") is None
     page.goto(page.url.replace("doc=1", "doc=6"))
     expect(page.locator("#article .text p").last).to_have_text("段落 之二")
-    page.click("text=Show its markup")
-    expect(page.locator("#article .text")).to_contain_text("<p>段落&nbsp;之二</p>")
     page.click("#close")
     page.click("#reset")
     rows = saved(page).sort_values("row")

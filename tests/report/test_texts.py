@@ -1,6 +1,7 @@
 """report/ as the commands write and keep it."""
 
 import shutil
+import zipfile
 
 from commands import amscluster
 from report.news import NEWS, save
@@ -74,3 +75,32 @@ def test_the_page_holds_no_full_text_and_nothing_holds_a_password(morning):
     assert [ending for ending in endings if ending in page] == []
     assert all(ending.replace("\n", "\\n") in beside for ending in endings)
     assert "hunter2" not in page + beside
+
+
+SECRETS = [
+    "https://news.example/a?id=7&access_token=TOKEN1x#api_key=TOKEN2x",
+    "https://news.example/b;jsessionid=TOKEN3x?X-Amz-Signature=TOKEN4x&page=2",
+]
+FOOTER = "本报版权所有，转载请联系新闻热线010-87654321，或发邮件至desk@news.example获得书面许可。"
+
+
+def test_no_secret_and_no_footer_reaches_what_is_shared(tmp_path):
+    given = NEWS[10:210].copy()
+    given["url"] = [f"{SECRETS[n % 2]}&n={n}" for n in given.index]
+    given["id"] = [f"https://news.example/{n}?token=TOKEN5x" for n in given.index]
+    given["mirror"] = f"见 {SECRETS[0]}"
+    given["body"] = given.body.where(given.index % 2 == 0, given.body.str[:50] + "。") + FOOTER
+    given.loc[10, "body"] = f"原文在{SECRETS[0]}，全文如下。{given.body[10]}"
+    given.loc[11, "title"] = SECRETS[1]
+    out, workbook = tmp_path / "out", tmp_path / "topics.xlsx"
+    amscluster("cluster", save(given, tmp_path / "in.csv"), "--out", out, "--n-clusters", 4)
+    amscluster("export", out, "--out", workbook)
+    page = "".join((out / name).read_text("utf-8") for name in ("report.html", "overview.json"))
+    beside = "".join(file.read_text("utf-8") for file in (out / "report").iterdir())
+    with zipfile.ZipFile(workbook) as archive:
+        sheets = "".join(archive.read(name).decode() for name in archive.namelist())
+    for shared in (page, beside, sheets.replace("&amp;", "&")):
+        assert "TOKEN" not in shared
+        assert "https://news.example/b?page=2&n=11" in shared.replace("\\u0026", "&")
+    assert "本报版权所有，转载请联系…" in page
+    assert not [part for part in ("87654321", "desk@", "新闻热线", "书面许可") if part in page]

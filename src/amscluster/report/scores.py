@@ -7,8 +7,9 @@ from itertools import product
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from amscluster.util.language import Words
+
 Row = dict[str, Any]
-Words = tuple[str, str]  # English and Chinese
 
 TIE = 1e-9  # scores are stored to nine places
 MEASURE_NAMES = {

@@ -1,6 +1,7 @@
 """What the study found, in the sentences that the page and the console share."""
 
-from amscluster.report.scores import K_SOURCES, MEASURE_NAMES, Row, ScoreGrid, Words, score
+from amscluster.report.scores import K_SOURCES, MEASURE_NAMES, Row, ScoreGrid, score
+from amscluster.util.language import Words
 
 LEVEL = 0.05
 

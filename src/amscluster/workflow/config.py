@@ -24,10 +24,10 @@ from pydantic import (
 
 from amscluster.cluster.ensemble import METRICS, OPTIMISERS
 from amscluster.corpus.options import ReadOptions
-from amscluster.report.figures.files import LANGUAGES
 from amscluster.text.options import SEGMENTERS, SELECTORS
 from amscluster.topics.settings import MAX_CLUSTERS, MAX_SEED, SAMPLE_SIZE
 from amscluster.util.errors import InputError
+from amscluster.util.language import LANGUAGES
 
 READING = tuple(each.name for each in fields(ReadOptions))
 WORDS = ("segmenter", "dictionary", "stop_words")

@@ -19,9 +19,10 @@ from matplotlib.font_manager import findfont, fontManager, get_font
 from matplotlib.text import Text
 from pylopdf_fonts_zh_cn import sans_path
 
-from amscluster.report.figures.files import LANGUAGES, PRINT_FORMATS, translation
+from amscluster.report.figures.files import PRINT_FORMATS, translation
 from amscluster.report.palette import INK, MUTED, PALETTE, RULE
 from amscluster.util.atomic import atomic
+from amscluster.util.language import LANGUAGES
 
 DPI = 300
 WIDTH = 3.4  # 86 mm

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-LANGUAGES = ("en", "zh")
 PRINT_FORMATS = (".pdf", ".svg")
 
 

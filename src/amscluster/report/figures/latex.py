@@ -2,16 +2,15 @@
 
 import math
 
-from amscluster.report.figures.files import LANGUAGES
 from amscluster.report.scores import (
     K_SOURCES,
     MEASURE_NAMES,
     Score,
     ScoreGrid,
-    Words,
     judged_measures,
     method_name,
 )
+from amscluster.util.language import LANGUAGES, Words
 
 
 def scores_table(grid: ScoreGrid, language: str) -> str:

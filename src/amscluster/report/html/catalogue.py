@@ -8,13 +8,18 @@ import json
 import zlib
 from base64 import b64encode
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from amscluster.report.html.page import clip
 from amscluster.run.results.overview import Overview, first_reported
 from amscluster.run.results.timeline import days_of, usual_span
 from amscluster.run.results.tree_table import NO_CLUSTER
+from amscluster.util.arrays import is_text
+from amscluster.util.urls import without_secrets
 
 if TYPE_CHECKING:  # a job that only reads the catalogue does not wait for SciPy
     from amscluster.run.results.edited_run import EditedRun
@@ -22,8 +27,9 @@ if TYPE_CHECKING:  # a job that only reads the catalogue does not wait for SciPy
 TEXTS_FOLDER = "report"
 CATALOGUE_FILE = f"{TEXTS_FOLDER}/catalogue.json"
 NAMED_STORIES = 10_000
-_NO_DAY = -(2**31)
+_MISSING = -(2**31)
 _KEYWORDS = 10
+_LABEL_LENGTH = 200
 
 
 class Shard(TypedDict):
@@ -41,18 +47,28 @@ class Subtopic(TypedDict):
     size: int
 
 
+class Packed(TypedDict):
+    """A column as whole numbers, which explorer/run.js unpacks."""
+
+    meaning: Literal["number", "hundredths", "truth", "day", "second", "label"]
+    array: Literal["Int32Array", "Uint8Array"]
+    data: str  # little-endian, deflated and in base 64
+    labels: list[str]  # that the numbers stand for
+
+
 class Catalogue(TypedDict):
     first: int  # the row from which documents are covered; 0 below the limit
     count: int
-    latest: int | None  # the first row of the latest update
+    latest: int | None  # the first row of the latest update, if there has been one
     dates: list[str]  # the first and the last, leaving out slips; empty without dates
     reprints: int
     unfit: int
     arrivals: list[tuple[int, int]]  # each topic, and its documents in the latest update
     subtopics: list[Subtopic]
     stories: list[tuple[int, str, int]]  # id, headline and size; the most wanted first
-    # Little-endian arrays, deflated and in base 64: each one's type in JavaScript, and its bytes.
-    columns: dict[str, tuple[str, str]]
+    columns: dict[str, Packed]  # a value for each document that is covered
+    # The columns of a saved CSV: each one's name, and the level whose names it holds, if it does.
+    saved: list[tuple[str, str | None]]
     shards: list[Shard]
 
 
@@ -61,27 +77,19 @@ def read_catalogue(folder: Path) -> Catalogue:
 
 
 def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -> Catalogue:
-    placed, run = edited.placed, edited.run
-    first = first_reported(len(placed))
+    placed, first = edited.placed, first_reported(len(edited.placed))
     topics, days = placed["cluster"].to_numpy(), days_of(placed)
     unfit = ~placed["fits"].to_numpy() & (topics != NO_CLUSTER)
     behind = np.arange(len(placed)) - placed["original"].to_numpy()
-    latest = int(run.starts[-2]) if run.parts[-1].number else None
-    arrivals = np.unique(topics[latest:] if latest else topics[:0], return_counts=True)
+    latest = edited.latest_update[1].start if edited.latest_update else None
+    arrivals = np.unique(topics[:0] if latest is None else topics[latest:], return_counts=True)
     dated = days[~np.isnat(days)]
-    columns = {
-        "topic": topics.astype("<i4"),
-        "subtopic": placed["subtopic"].to_numpy().astype("<i4"),
-        "story": placed["story"].to_numpy().astype("<i4"),
-        "day": np.where(np.isnat(days), _NO_DAY, days.astype(np.int64)).astype("<i4"),
-        "behind": behind.astype("<i4"),  # how many rows back the document that it reprints is
-        "unfit": unfit.astype(np.uint8),
-        "confidence": (100 * placed["confidence"].to_numpy()).round().astype(np.uint8),
-    }
+    saved, columns = _saved_columns(edited)
+    # `behind` says how many rows back the document that it reprints is.
+    columns |= {"behind": pa.array(behind), "unfit": pa.array(unfit)}
     columns = {name: values[first:] for name, values in columns.items()}
-    columns["typicality"] = _within_topic(placed["typicality"].to_numpy()[first:], topics[first:])
-    parents = edited.at("story")["parent"].fill_null(NO_CLUSTER)
-    columns["storyParent"] = parents.to_numpy().astype("<i4")
+    ranks = _within_topic(placed["typicality"].to_numpy()[first:], topics[first:])
+    columns["typicality"] = pa.array(ranks)
     subtopics = edited.at("subtopic").select(["id", "parent", "name", "keywords", "size"])
     return {
         "first": first,
@@ -96,8 +104,26 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
         ],
         "stories": _stories(edited, overview, first),
         "columns": {name: _packed(values) for name, values in columns.items()},
+        "saved": saved,
         "shards": shards,
     }
+
+
+def _saved_columns(edited: "EditedRun") -> tuple[list[tuple[str, str | None]], dict[str, pa.Array]]:
+    """The columns of the page's CSV, and the values of those that are in no shard and no names."""
+    from amscluster.report.html.texts import FIELDS
+    from amscluster.run.results.columns import columns_of
+
+    saved = []
+    packed: dict[str, pa.Array] = {}
+    for column in columns_of("page"):
+        name = column.name
+        if not column.names_of and name not in FIELDS:
+            if (values := column.all_values(edited)) is None:
+                continue
+            packed[name] = values
+        saved.append((name, column.names_of))
+    return saved, packed
 
 
 def _stories(edited: "EditedRun", overview: Overview, first: int) -> list[tuple[int, str, int]]:
@@ -106,8 +132,9 @@ def _stories(edited: "EditedRun", overview: Overview, first: int) -> list[tuple[
     update, rising = overview["update"], overview["rising"]
     risers = [each for each in (rising["risers"] if rising else []) if each["level"] == "story"]
     announced = [each["id"] for each in (*risers, *(update["stories"] if update else []))]
-    sizes = np.bincount(told + 1, minlength=len(stories) + 1)[1:]
-    order = np.lexsort((-sizes, ~np.isin(stories["id"].to_numpy(), announced)))
+    ids = stories["id"].to_numpy()
+    sizes = np.bincount(told + 1, minlength=ids.max(initial=0) + 2)[ids + 1]
+    order = np.lexsort((-sizes, ~np.isin(ids, announced)))
     named = stories.select(["id", "name", "size"]).take(order[:NAMED_STORIES])
     return list(zip(*named.to_pydict().values(), strict=True))
 
@@ -121,6 +148,21 @@ def _within_topic(typicality: np.ndarray, topics: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def _packed(values: np.ndarray) -> tuple[str, str]:
-    kind = "Int32Array" if values.itemsize == 4 else "Uint8Array"
-    return kind, b64encode(zlib.compress(values.tobytes(), 1)).decode()
+def _packed(values: pa.Array | pa.ChunkedArray) -> Packed:
+    kind, labels = values.type, []
+    meaning: Any = "truth" if pa.types.is_boolean(kind) else "number"
+    if pa.types.is_floating(kind):
+        meaning, values = "hundredths", pc.round(pc.multiply(values, 100))
+    elif pa.types.is_date(kind):
+        meaning = "day"
+    elif pa.types.is_time(kind):
+        meaning, values = "second", values.cast(pa.time32("s"), safe=False)
+    elif is_text(kind):
+        distinct = values.unique().drop_null()
+        meaning, values = "label", pc.index_in(values, distinct)
+        labels = [clip(without_secrets(label), _LABEL_LENGTH) for label in distinct.to_pylist()]
+    numbers = np.asarray(values.cast(pa.int32(), safe=False).fill_null(_MISSING))
+    is_small = numbers.min(initial=0) >= 0 and numbers.max(initial=0) < 2**8
+    data = zlib.compress(numbers.astype(np.uint8 if is_small else "<i4").tobytes(), 1)
+    array: Any = "Uint8Array" if is_small else "Int32Array"
+    return {"meaning": meaning, "array": array, "data": b64encode(data).decode(), "labels": labels}

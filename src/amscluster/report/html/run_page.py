@@ -20,7 +20,7 @@ from amscluster.run.results.overview import (
 __all__ = ["Study", "write_report"]
 
 PAGE_BYTES = 9_500_000
-_PASSED_ON = ("first", "count", "latest", "dates", "columns", "shards")
+_PASSED_ON = ("first", "count", "latest", "dates", "columns", "saved", "shards")
 _VIEWS = {
     "neighbourhood": "近邻平滑",
     "diffusion": "扩散",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from amscluster.report.figures.files import LANGUAGES, PRINT_FORMATS, translation
+from amscluster.report.figures.files import PRINT_FORMATS, translation
 from amscluster.report.html.page import both, clip
 from amscluster.report.scores import (
     K_SOURCES,
@@ -22,7 +22,8 @@ from amscluster.report.scores import (
     variant_grids,
 )
 from amscluster.report.verdict import LEVEL, caveat, findings, significant
-from amscluster.util.urls import without_credentials
+from amscluster.util.language import LANGUAGES
+from amscluster.util.urls import without_secrets
 
 TABLE_ROWS = 300
 PROVENANCE_LENGTH = 5000
@@ -192,4 +193,4 @@ def _table(table: dict[str, Any], summary: dict[str, Any]) -> dict[str, Any]:
 
 def _setting(value: object) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
-    return clip(without_credentials(text), PROVENANCE_LENGTH)
+    return clip(without_secrets(text), PROVENANCE_LENGTH)

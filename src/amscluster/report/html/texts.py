@@ -19,11 +19,12 @@ from amscluster.report.html.catalogue import TEXTS_FOLDER, Shard
 from amscluster.run.parts import Part
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import first_reported
+from amscluster.run.results.quoting import readable_column, shareable_column
 from amscluster.util.out_folder import earlier_files, keep_files
-from amscluster.util.urls import without_credentials
 
-_FORMAT = 1
-_FIELDS = ["id", "title", "url", "text"]
+_FORMAT = 2
+FIELDS = ["id", "title", "url", "text"]  # of a document in a shard
+_UNPRINTABLE = bytes(range(9))
 _END = "\x1f"  # of a field
 _SHARD_BYTES = 1_000_000
 _NAME = re.compile(rf"{TEXTS_FOLDER}/((\d+-\w+)-(\d+)-(\d+)-(\w+)\.js)")
@@ -78,10 +79,8 @@ def _covering(shards: list[Shard], rows: range) -> list[Shard]:
 def _write(part: Part, rows: range, source: str, has_links: bool, folder: Path) -> Iterator[Shard]:
     folder.mkdir(exist_ok=True)
     first = rows.start
-    for table in part.take("documents", np.arange(rows.start, rows.stop), _FIELDS):
-        table = table.select(_FIELDS)
-        if not has_links:
-            table = table.set_column(2, "url", pa.nulls(len(table), pa.string()))
+    for table in part.take("documents", np.arange(rows.start, rows.stop), FIELDS):
+        table = _shown(table, has_links)
         sizes = pc.binary_length(table["text"]).to_numpy() + 200
         cuts = np.flatnonzero(np.diff(sizes.cumsum() // _SHARD_BYTES)) + 1
         for start, stop in pairwise([0, *cuts.tolist(), len(table)]):
@@ -95,12 +94,19 @@ def _write(part: Part, rows: range, source: str, has_links: bool, folder: Path) 
             first += stop - start
 
 
+def _shown(stored: pa.Table, has_links: bool) -> pa.Table:
+    """The documents as the page shows them, so that it searches nothing else."""
+    title, text = (readable_column(stored[name]) for name in ("title", "text"))
+    url = shareable_column(stored["url"]) if has_links else pa.nulls(len(stored), pa.string())
+    return pa.table([shareable_column(stored["id"]), title, url, text], FIELDS)
+
+
 def _content(table: pa.Table) -> bytes:
     content = _records(table).tobytes()
-    if np.count_nonzero(np.frombuffer(content, np.uint8) == ord(_END)) > len(table) * len(_FIELDS):
+    if np.count_nonzero(np.frombuffer(content, np.uint8) == ord(_END)) > len(table) * len(FIELDS):
         columns = [pc.replace_substring(column, _END, " ") for column in table.columns]
-        content = _records(pa.table(columns, _FIELDS)).tobytes()
-    return without_credentials(content.decode()).encode() if b"@" in content else content
+        content = _records(pa.table(columns, FIELDS)).tobytes()
+    return content.translate(None, _UNPRINTABLE)
 
 
 def _records(table: pa.Table) -> memoryview:

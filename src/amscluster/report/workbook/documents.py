@@ -40,7 +40,7 @@ class _Seen:
     def fit(self, column: pa.ChunkedArray, is_prose: bool) -> pa.Array:
         values = fitted(column, self.changes)
         self.kind = values.type
-        return shareable(values, self.changes) if is_text(self.kind) and not is_prose else values
+        return shareable(values, self.changes) if is_text(self.kind) else values
 
     def measure(self, values: pa.Array, batch: pa.RecordBatch) -> None:
         texts = blank_to_null(as_text(pa.chunked_array([values])))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.util.arrays import as_text
-from amscluster.util.urls import without_credentials
+from amscluster.util.urls import without_secrets
 
 CELL_UNITS = 32_767  # of UTF-16, in which an emoji counts twice
 SHEET_ROWS = 1_048_576
@@ -102,11 +102,12 @@ def cells(values: pa.Array) -> list[object]:
 
 def shareable(texts: pa.Array, changes: Changes) -> pa.Array:
     """The texts, with no credentials in those that are addresses."""
-    secret = pc.match_substring_regex(texts, r"^\s*[\w+.-]+://[^/?#\s]*@")
+    secret = pc.match_substring_regex(texts, "[=@%]")
     if not _count(secret):
         return texts
-    changes["credentials"] += _count(secret)
-    bare = [without_credentials(text) for text in texts.filter(secret).to_pylist()]
+    given = texts.filter(secret).to_pylist()
+    bare = [without_secrets(text) for text in given]
+    changes["credentials"] += sum(a != b for a, b in zip(given, bare, strict=True))
     return pc.replace_with_mask(texts, secret, pa.array(bare, texts.type))
 
 

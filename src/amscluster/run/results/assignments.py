@@ -1,35 +1,21 @@
-"""assignments.parquet and .csv: our columns and the input's own, a row for each document."""
+"""assignments.parquet and .csv: a row for each document, with our columns and the input's own."""
 
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from amscluster.run.results.columns import document_tables
 from amscluster.run.results.edited_run import EditedRun
-from amscluster.run.store import OWN, Run
-from amscluster.topics.summary import Topic
 from amscluster.util.arrays import beside
 from amscluster.util.atomic import atomic
 from amscluster.util.spreadsheet import CsvWriter
 
 
 def write_assignments(edited: EditedRun, folder: Path) -> None:
-    run, placed, topics = edited.run, edited.placed, edited.amendments
-    ours = {
-        "cluster": placed["cluster"],
-        "confidence": placed["confidence"].to_numpy().astype(np.float64).round(4),
-        "cluster_name": _names(placed["cluster"], topics.at("topic")),
-        "subtopic": placed["subtopic"],
-        "subtopic_name": _names(placed["subtopic"], topics.at("subtopic")),
-        "story": placed["story"],
-    }
-    if run.origin.kind == "predict":
-        ours["fits"] = placed["fits"]
-    tables = _rows(run, pa.table(ours))
+    tables = assignment_tables(edited)
     first = next(tables)
     with (
         atomic(folder / "assignments.parquet") as scratch,
@@ -41,14 +27,28 @@ def write_assignments(edited: EditedRun, folder: Path) -> None:
             csv.write(table)
 
 
-def _rows(run: Run, ours: pa.Table) -> Iterator[pa.Table]:
-    for table in run.documents(["id"]):
-        theirs = table.drop_columns("id")
-        theirs = theirs.rename_columns([name.removeprefix(OWN) for name in theirs.column_names])
-        yield beside(ours[: len(table)].add_column(0, "id", table["id"]), theirs)
-        ours = ours[len(table) :]
+def assignment_tables(edited: EditedRun) -> Iterator[pa.Table]:
+    """The rows of assignments.parquet, some at a time.
+
+    Our `date` and `title` stand for the input's columns of those names, if they were read from
+    them. One that is spelt otherwise, such as `Date`, stays as it is.
+    """
+    read_by_name = _read_by_name(edited)
+    for ours, theirs in document_tables(edited, "assignments"):
+        theirs = theirs.drop_columns([name for name in theirs.column_names if name in read_by_name])
+        table = beside(ours, theirs)
+        names = table.column_names
+        for place, name in enumerate(theirs.column_names, ours.num_columns):
+            if name.casefold() in read_by_name:
+                names[place] = name
+        yield table.rename_columns(names)
 
 
-def _names(ids: pa.ChunkedArray, topics: list[Topic]) -> pa.Array:
-    places = pc.index_in(ids, pa.array([topic.id for topic in topics], ids.type))
-    return pa.array([topic.name for topic in topics], pa.string()).take(places)
+def _read_by_name(edited: EditedRun) -> set[str]:
+    """The roles that a column of the role's own name has served, if there is one.
+
+    The reader prefers such a column to any other, unless the user names another.
+    """
+    named, dates = edited.run.origin.columns, edited.placed["date"]
+    roles = ["title", "date"] if dates.null_count < len(dates) else ["title"]
+    return {role for role in roles if named.get(f"{role}_column", role).casefold() == role}

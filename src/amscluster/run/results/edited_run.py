@@ -46,6 +46,17 @@ class EditedRun:
     def at(self, level: str) -> pa.Table:
         return self.tree.filter(pc.equal(self.tree["level"], level))
 
+    def looked_up(self, level: str, column: str, ids: pa.ChunkedArray) -> pa.ChunkedArray:
+        """That column of the tree for each of these ids of the level; null for -1."""
+        nodes = self.at(level)
+        return nodes[column].take(pc.index_in(ids, nodes["id"].combine_chunks()))
+
+    @property
+    def latest_update(self) -> tuple[int, range] | None:
+        """The number of the run's latest update and the rows that it added, which may be none."""
+        number, starts = self.run.parts[-1].number, self.run.starts.tolist()
+        return (number, range(*starts[-2:])) if number else None
+
 
 def _moved(run: Run, assigned: pa.Table, corrected: Corrected) -> dict[str, np.ndarray]:
     places = {name: assigned[name].to_numpy().copy() for name in PLACE_COLUMNS}

@@ -68,7 +68,7 @@ class Confusion(TypedDict):
 class SetAside(TypedDict):
     markup: int  # documents that had some
     boilerplate: int
-    notices: list[tuple[str, int]]  # the chief passages, and the documents in which each is longest
+    notices: list[tuple[str, int]]  # how the chief passages start, and how many documents have each
 
 
 class Stories(TypedDict):

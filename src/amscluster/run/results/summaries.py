@@ -27,6 +27,7 @@ from amscluster.run.results.overview import (
     Update,
     first_reported,
 )
+from amscluster.run.results.quoting import excerpt, readable, sample_of
 from amscluster.run.results.timeline import by_date, count_by_topic, timeline
 from amscluster.run.results.trends import Trends, find_trends
 from amscluster.run.store import Run
@@ -37,7 +38,7 @@ from amscluster.util.atomic import write_json
 from amscluster.util.parallel import meanwhile, single_threaded_blas
 from amscluster.util.parquet_files import write_parquet
 from amscluster.util.spreadsheet import write_csv
-from amscluster.util.urls import without_credentials
+from amscluster.util.urls import without_secrets
 
 _LISTED = 30
 _TYPICAL = 5
@@ -124,7 +125,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
         "stories": _story_summary(stories),
         "update": _update(edited),
         "rising": _rising(trends) if trends else None,
-        "edits": notes,
+        "edits": [without_secrets(note) for note in notes],
         "k_curve": cast(KCurve | None, summary.k_curve),
         "map": {"documents": [shown[row] for row in mapped], "x": x, "y": y},
         "timeline": timeline(placed, ids),
@@ -134,15 +135,15 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
 
 
 def _update(edited: EditedRun) -> Update | None:
-    last, tree = edited.run.parts[-1], edited.tree
-    if not last.number:
+    if not edited.latest_update:
         return None
-    new = tree.filter(tree["added"].to_numpy() == last.number).sort_by([("size", "descending")])
+    (number, added), tree = edited.latest_update, edited.tree
+    new = tree.filter(tree["added"].to_numpy() == number).sort_by([("size", "descending")])
     rows = new.select(["level", "id", "parent", "name", "size"]).to_pylist()
     topics, subtopics, stories = ([row for row in rows if row["level"] == at] for at in COLUMN_OF)
     return {
-        "number": last.number,
-        "documents": last.size,
+        "number": number,
+        "documents": len(added),
         "topics": topics,
         "subtopics": [row for row in subtopics if row["parent"] not in {t["id"] for t in topics}],
         "stories": stories[:_LISTED],
@@ -190,14 +191,13 @@ class ExampleRows:
 
     def documents(self, run: Run, rows: np.ndarray) -> dict[int, Document]:
         stored = run.take("documents", rows, ["id", "title", "url"]).to_pylist()
-        openings = run.take("assigned", rows, ["opening"])["opening"].to_pylist()
         assigned = self._assigned.select(["cluster", "confidence", "date"]).take(rows).to_pylist()
         return {
             row: {
                 "row": row,
-                "id": without_credentials(each["id"]),
-                "title": one_line(each["title"], TITLE_LENGTH) if each["title"] else None,
-                "excerpt": one_line(opening, EXCERPT_LENGTH),
+                "id": without_secrets(each["id"]),
+                "title": each["title"] and one_line(readable(each["title"]), TITLE_LENGTH),
+                "excerpt": opening,
                 # The sample's addresses lead nowhere.
                 "url": None if run.origin.model_written else _address(each["url"]),
                 "date": placed["date"] and placed["date"].isoformat(),
@@ -205,13 +205,29 @@ class ExampleRows:
                 "confidence": round(placed["confidence"], 3),
             }
             for row, each, opening, placed in zip(
-                rows.tolist(), stored, openings, assigned, strict=True
+                rows.tolist(), stored, _excerpts(run, rows), assigned, strict=True
             )
         }
 
 
 def _address(url: str | None) -> str | None:
-    return url and without_credentials(url)
+    return url and without_secrets(url)
+
+
+def _excerpts(run: Run, rows: np.ndarray) -> list[str]:
+    """A stored opening is the text's own, unless markup or boilerplate was taken out of it."""
+    cleaned = run.take("assigned", rows, ["opening", "had_markup", "notice"])
+    kept = [without_secrets(opening) for opening in cleaned["opening"].to_pylist()]
+    is_cut = cleaned["notice"].is_valid().to_numpy()
+    changed = np.flatnonzero(is_cut | cleaned["had_markup"].to_numpy())
+    texts = kept.copy()
+    stored = run.take("documents", rows[changed], ["text"])["text"]
+    for place, text in zip(changed, stored, strict=True):
+        texts[place] = readable(text.as_py())
+    return [
+        excerpt(text, rest if cut else None, EXCERPT_LENGTH)
+        for text, rest, cut in zip(texts, kept, is_cut, strict=True)
+    ]
 
 
 def _story_summary(stories: pa.Table) -> Stories:
@@ -244,9 +260,9 @@ def _set_aside(assigned: pa.Table) -> SetAside:
     ranked = pa.table({"room": -room, "text": texts, "count": counts})
     chief: dict[str, tuple[str, int]] = {}
     for each in ranked.sort_by([("room", "ascending"), ("text", "ascending")])[:100].to_pylist():
-        text = without_credentials(" ".join(each["text"].replace("\0", " ").split()))
+        text = " ".join(each["text"].replace("\0", " ").split())
         if not any(start in text for start in chief):
-            chief[text[:_NOTICE_START]] = text, each["count"]
+            chief[text[:_NOTICE_START]] = sample_of(text), each["count"]
     return {
         "markup": int(np.count_nonzero(assigned["had_markup"].to_numpy())),
         "boilerplate": len(notices),

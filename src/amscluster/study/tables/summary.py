@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from amscluster.report.figures.canvas import save_figure
 from amscluster.report.figures.tables import convergence_figure, curve_figure
-from amscluster.report.scores import Words
 from amscluster.study.tables import wording
 from amscluster.study.tables.options import STUDY_FORMAT
 from amscluster.util.arrays import distinct_names
 from amscluster.util.atomic import read_json, write_json
 from amscluster.util.errors import InputError
+from amscluster.util.language import Words
 from amscluster.util.spreadsheet import write_csv
 
 Record = dict[str, Any]

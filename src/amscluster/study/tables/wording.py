@@ -1,6 +1,6 @@
 """What the report says of the table study, in English and Chinese."""
 
-from amscluster.report.scores import Words
+from amscluster.util.language import Words
 
 NOTE = (
     "Every column is scaled to run from 0 to 1. The paper’s formulas are reconstructed from its "

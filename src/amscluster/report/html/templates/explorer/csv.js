@@ -5,26 +5,18 @@ async function saveCsv({ rows }, goOn) {
   const NUMBER = /^-(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$/;
 
   function cell(value = "") {
-    if (typeof value === "number") return value;
+    if (typeof value !== "string") return value;
     const text = shortened(value.replaceAll("\0", ""), LONGEST_CELL);
     return `"${FORMULA.test(text) && !NUMBER.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
   }
 
-  const columns = {
-    id: (row, article) => article?.id,
-    title: (row, article) => article?.title,
-    date: (row) => isoDate(column.day[row]),
-    url: (row, article) => article?.url,
-    cluster: (row) => column.topic[row],
-    cluster_name: (row) => (column.topic[row] < 0 ? "" : topicOf(row).name),
-    subtopic: (row) => column.subtopic[row],
-    subtopic_name: (row) => subtopics.get(column.subtopic[row])?.name,
-    story: (row) => column.story[row],
-    story_name: (row) => storyNames.get(column.story[row]),
-    confidence: (row) => column.confidence[row] / 100,
-    row: (row) => row + run.first + 1,
-    text: (row, article) => (article?.isWhole ? article.text : ""),
-  };
+  // The columns are those of columns.py. A text that is only an opening is left out.
+  function maker([name, level]) {
+    if (level) return (row) => nameOf(level, column[level][row]);
+    if (name in column) return (row) => valueAt(name, row);
+    return (row, article) => (name !== "text" || article?.isWhole ? article?.[name] : "");
+  }
+  const columns = { ...Object.fromEntries(run.saved.map((each) => [each[0], maker(each)])), row: (row) => row + run.first + 1 };
   const makers = Object.values(columns);
   const lines = new Map(rows.map((row) => [row, ""]));
   await texts.readAround(rows, (row, article) => {

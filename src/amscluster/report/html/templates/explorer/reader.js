@@ -6,7 +6,7 @@ const reader = (() => {
 
   function facts(row) {
     const nodes = trail({ topic: column.topic[row], subtopic: column.subtopic[row] });
-    if (column.story[row] >= 0) nodes.push(trail({ story: column.story[row] }).at(-1));
+    const story = column.story[row]; // which may span subtopics, so it is no step of the path
     const original = row - column.behind[row];
     return {
       place: crumbs(nodes).slice(2),
@@ -15,15 +15,14 @@ const reader = (() => {
         column.topic[row] >= 0 && element("span", `${say("confidence", "置信度")} ${(column.confidence[row] / 100).toFixed(2)}`),
         column.unfit[row] && element("em", say("fits no topic", "与各主题不符")),
         original !== row && articleLink(original, "a", say("reprint of another", "转载自另一篇")),
+        story >= 0 && nodeLink({ level: "story", id: story }, "a.story", say("Story: ", "事件："), shortened(storyName(story), 40)),
       ],
     };
   }
 
-  function body(article, query, isRaw = false) {
-    const lines = (isRaw ? article.text : readable(article.text)).split(/[\n\r]+/).filter((line) => line.trim());
+  function body(article, query) {
+    const lines = article.text.split(/[\n\r]+/).filter((line) => line.trim());
     const text = element("div.text", lines.map((line) => element("p", highlighted(line.trim(), query))));
-    const reveal = () => text.replaceWith(body(article, query, true));
-    if (!isRaw && isHtml(article.text)) text.append(button(say("Show its markup", "显示原始标记"), reveal));
     if (!lines.length) text.append(element("p.note", say("This document has no text.", "这篇文档没有正文。")));
     return text;
   }

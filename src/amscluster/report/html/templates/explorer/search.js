@@ -1,12 +1,25 @@
 // A document matches if its title or text holds every word, in any case or width.
+// In scripts that have spaces a word must match whole: AI is not in "airport".
+const WORD_LETTER = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{Nd}]/u;
+const ALIKE = ["'‘’＇", '"“”＂'];
+
 function wordsOf(query = "") {
   const words = [...query.matchAll(/["“]([^"“”]+)["”]|\S+/g)].map(([word, quoted]) => quoted?.trim() ?? word);
-  return words.filter(Boolean).map((word) => [...word].map(spellings).join("").replace(/(\\s\+)+/g, "\\s+"));
+  return words.filter(Boolean).map(patternOf);
+}
+
+function patternOf(word) {
+  const letters = [...word];
+  const pattern = letters.map(spellings).join("").replace(/(\\s\+)+/g, "\\s+");
+  const edge = (letter, look) => (WORD_LETTER.test(letter) ? `(${look}${WORD_LETTER.source})` : "");
+  return edge(letters[0], "?<!") + pattern + edge(letters.at(-1), "?!");
 }
 
 // A pattern for one character, so that the texts need no folded copy.
 function spellings(character) {
   if (/\s/.test(character)) return "\\s+";
+  const alike = ALIKE.find((marks) => marks.includes(character));
+  if (alike) return `[${alike}]`;
   const WIDER = 0xfee0;
   const code = character.charCodeAt(0);
   const narrow = code > 0xff00 && code < 0xff5f ? code - WIDER : code;
@@ -34,7 +47,7 @@ const search = (() => {
   // Each row's strength, and the row whose id is the query; null if `goOn` stopped it.
   return async (query, goOn) => {
     if (last.query === query && last.lost === texts.lost().count) return last;
-    const patterns = wordsOf(query).map((word) => new RegExp(word, "gi"));
+    const patterns = wordsOf(query).map((word) => new RegExp(word, "giu"));
     const found = { query, strengths: new Uint8Array(run.count), named: null };
     const id = query.trim();
     const isDone = await texts.scan((row, article) => {
@@ -48,7 +61,7 @@ const search = (() => {
 
 function anyWord(query) {
   const words = wordsOf(query).sort((a, b) => b.length - a.length);
-  return new RegExp(`(${words.join("|") || "(?!)"})`, "i");
+  return new RegExp(`(${words.join("|") || "(?!)"})`, "iu");
 }
 
 const highlighted = (text, query) => text.split(anyWord(query)).map((piece, at) => (at % 2 ? element("mark", piece) : piece));

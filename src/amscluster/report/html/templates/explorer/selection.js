@@ -41,12 +41,6 @@ function select(state, found) {
   };
 }
 
-function countBy(rows, values) {
-  const counts = new Map();
-  for (const row of rows) counts.set(values[row], (counts.get(values[row]) ?? 0) + 1);
-  return counts;
-}
-
 // What stands beside every count that is not of all the documents.
 function scopeOf({ state }) {
   const limits = [

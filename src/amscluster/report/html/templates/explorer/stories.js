@@ -1,14 +1,11 @@
-// The stories that are listed under the selected node, the largest first.
+// The stories that have a document in the selected node, the largest first. Each is counted whole.
 function showStories(selection, limit = 3) {
-  const { anywhere, level, state } = selection;
-  const isHere = (id) => {
-    const subtopic = column.storyParent[id];
-    return !level || state[level] === { subtopic, topic: subtopics.get(subtopic)?.parent }[level];
-  };
+  const { anywhere, level, rows, state } = selection;
+  const here = new Set(level === "story" ? [] : rows.map((row) => column.story[row]));
   const found = new Map();
   for (const row of anywhere) {
     const [id, day] = [column.story[row], column.day[row]];
-    if (id < 0 || !isHere(id)) continue;
+    if (id < 0 || !here.has(id)) continue;
     if (!found.has(id)) found.set(id, { id, row, count: 0, first: Infinity, last: NO_DAY });
     const story = found.get(id);
     story.count++;

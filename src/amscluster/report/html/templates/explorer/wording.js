@@ -1,26 +1,9 @@
-// An article's text as it is shown.
-const TAG = /<\/?(?:(p|div|br|hr|li|tr|h\d)|a|b|i|u|em|strong|span|font|img|ul|ol|t[dh]|table|tbody|section|article|figure|figcaption|blockquote|center|html|body)(?:\s[^<>]*)?\/?>/gi;
-const isHtml = (text) => /<\/(?:p|div)>|<br\s?\/?>/i.test(text);
-
-// Without its semicolon a reference is left as written, as in "?x=1&region=cn".
-const unescaped = (() => {
-  const known = new Map();
-  function character(reference) {
-    if (!known.has(reference)) {
-      const parsed = new DOMParser().parseFromString(`<body>${reference}`, "text/html").body.textContent;
-      known.set(reference, [...parsed].length === 1 ? parsed : reference);
-    }
-    return known.get(reference);
-  }
-  return (text) => text.replace(/&(?:amp;)?nbsp;?/g, " ").replace(/&#?\w{1,32};/g, character).replace(/[\0-\x08]/g, "");
-})();
-
-const readable = (text) => unescaped(isHtml(text) ? text.replace(TAG, (_, block) => (block ? "\n" : "")) : text);
+// An article's headline and snippet. Its markup is gone already, so the search sees what is shown.
 const oneLine = (text) => text.replace(/\s+/g, " ").trim();
 const cut = (text, start, stop) => text.slice(start, stop).replace(/\p{Surrogate}/gu, ""); // no half characters
 const shortened = (text, length) => (text.length > length ? `${cut(text, 0, length - 1)}…` : text);
 const middleCut = (text) => (text.length > 200 ? `${text.slice(0, 99)}…${text.slice(-100)}` : text);
-const opening = (text) => oneLine(readable(text.slice(0, 4000)));
+const opening = (text) => oneLine(text.slice(0, 4000));
 
 // An untitled text goes by its first sentence, or as much of that as makes a line.
 function firstWords(start) {
@@ -30,7 +13,7 @@ function firstWords(start) {
 
 function headline(article, row) {
   if (!article) return say(`Row ${number(row + run.first + 1)}`, `第 ${number(row + run.first + 1)} 篇`);
-  if (article.title.trim()) return shortened(oneLine(unescaped(article.title)), 200);
+  if (article.title.trim()) return shortened(oneLine(article.title), 200);
   const { words, isCut } = firstWords(opening(article.text));
   return words + (isCut ? "…" : "") || middleCut(article.id);
 }
