@@ -15,7 +15,7 @@ from sklearn.datasets import make_blobs
 from threadpoolctl import threadpool_limits
 from timing import Row, paired, run_process
 
-from amscluster.cluster.kmeans_estimator import MetricKMeans
+from amscluster.cluster.estimators import MetricKMeans
 from amscluster.util.parallel import thread_count
 
 SIZES = {1_500: 5, 20_000: 10, 200_000: 10}  # rows: clusters

@@ -14,7 +14,7 @@ from bkmeans import BKMeans
 from sklearn.cluster import KMeans
 from timing import Row, data_folder, run_process
 
-from amscluster.cluster.swarm_estimator import SwarmKMeans
+from amscluster.cluster.estimators import SwarmKMeans
 
 SEEDS = 3
 PEERS = {"scikit-learn": partial(KMeans, n_init=1), "bkmeans": BKMeans}

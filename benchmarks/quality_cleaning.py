@@ -22,9 +22,8 @@ from timing import data_folder
 from amscluster import TextClusterer
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.options import TextOptions
-from amscluster.topics.counting import clean, learn_cleaner
+from amscluster.topics.counting import clean, draw_sample, learn_cleaner
 from amscluster.topics.documents import pieces
-from amscluster.topics.sample import draw_sample
 from amscluster.topics.settings import SAMPLE_SIZE
 from amscluster.util.parquet_files import read_tables
 from amscluster.util.progress import SILENT

@@ -12,9 +12,8 @@ from amscluster.stories.days import day_numbers
 from amscluster.stories.history import History
 from amscluster.stories.search import find_stories
 from amscluster.text.options import TextOptions
-from amscluster.topics.counting import count_piece, learn_cleaner
+from amscluster.topics.counting import count_piece, draw_sample, learn_cleaner
 from amscluster.topics.documents import pieces
-from amscluster.topics.sample import draw_sample
 from amscluster.topics.settings import SAMPLE_SIZE
 from amscluster.util.progress import SILENT
 

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from amscluster.util.parallel import helpers, overlapped, stream_processes
+from amscluster.util.parallel import overlapped, stream_processes, worker_map
 
 ENDLESS = """
 import itertools, signal, sys
@@ -34,7 +34,7 @@ def test_workers_take_over_and_keep_the_order(monkeypatch):
 @pytest.mark.parametrize(("wanted", "processes"), [(True, 2), (False, 1)])
 def test_helpers_share_the_work_and_keep_the_order(monkeypatch, wanted, processes):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    with helpers(lambda n: (n, os.getpid()), -1, wanted) as apply:
+    with worker_map(lambda n: (n, os.getpid()), -1, wanted) as apply:
         numbers, workers = zip(*apply(range(7)), strict=True)
     assert numbers == tuple(range(7))
     assert workers[0] == os.getpid()

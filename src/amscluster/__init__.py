@@ -6,11 +6,11 @@ __version__ = "0.1.0"
 
 # Loaded on first use: scikit-learn and Numba take longer to import than a small job takes to run.
 _HOMES = {
-    "AMS": "cluster.ams_estimator",
+    "AMS": "cluster.estimators",
     "InputError": "util.errors",
     "Isomap": "embed.isomap_estimator",
-    "MetricKMeans": "cluster.kmeans_estimator",
-    "SwarmKMeans": "cluster.swarm_estimator",
+    "MetricKMeans": "cluster.estimators",
+    "SwarmKMeans": "cluster.estimators",
     "TermSelector": "text.selector_estimator",
     "TextClusterer": "run.estimator",
     "ams_scores": "cluster.agreement",

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from amscluster import InputError, Isomap, MetricKMeans, SwarmKMeans, TermSelector
-from amscluster.cluster.estimator_base import seed_from
+from amscluster.cluster.estimators import seed_from
 from amscluster.cluster.metrics import METRICS
 from amscluster.cluster.swarm import PAPER_SETTINGS
 

@@ -8,9 +8,9 @@ from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import calinski_harabasz_score, silhouette_score
 
 from amscluster import InputError, choose_k
-from amscluster.cluster.k_names import RULES
-from amscluster.cluster.k_rules import bends
+from amscluster.cluster.k_choice import bends
 from amscluster.cluster.metrics import METRICS
+from amscluster.cluster.options import RULES
 
 
 def blobs(k, columns=10, rows=400, seed=0):

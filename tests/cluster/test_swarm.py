@@ -12,8 +12,15 @@ from amscluster.cluster.baselines import COMPARED
 from amscluster.cluster.kmeans import assign, kmeans_runs
 from amscluster.cluster.kmeans_space import Space
 from amscluster.cluster.metrics import METRICS
-from amscluster.cluster.swarm import PAPER_SETTINGS, SwarmSettings, swarm_kmeans
-from amscluster.cluster.swarm_steps import ant_labels, first_pheromone, match, relocate
+from amscluster.cluster.swarm import (
+    PAPER_SETTINGS,
+    SwarmSettings,
+    ant_labels,
+    first_pheromone,
+    match,
+    relocate,
+    swarm_kmeans,
+)
 from amscluster.util.errors import InputError
 
 IRIS = load_iris().data

@@ -83,7 +83,7 @@ def test_borders_are_those_of_discriminant_analysis(monkeypatch):
     monkeypatch.setattr(borders, "_ROUNDS", 1)
     points, labels = blobs([500, 100, 30], np.random.default_rng(0))
     oracle = LinearDiscriminantAnalysis(solver="lsqr").fit(points, labels)
-    found = borders.settle(points, labels)
+    found = borders.fit_lda(points, labels)
     scores = found.scores(points) - np.log(len(points))  # priors as counts, not shares
     np.testing.assert_allclose(scores, oracle.decision_function(points), atol=0.05)
 
@@ -92,15 +92,15 @@ def test_settling_mends_labels_and_keeps_unequal_sizes():
     rng = np.random.default_rng(0)
     points, labels = blobs([30, 600, 100], rng)
     wrong = np.where(rng.random(730) < 0.03, rng.integers(3, size=730), labels)
-    found = borders.settle(points, wrong).clusters(points)
+    found = borders.fit_lda(points, wrong).clusters(points)
     assert (found == np.array([2, 0, 1])[labels]).mean() > 0.97
 
 
 def test_a_dwindling_cluster_is_kept_or_dropped_as_asked():
     points, labels = blobs([300, 100], np.random.default_rng(0))
     labels[np.argsort(np.square(points - points[:300].mean(0)).sum(1))[:2]] = 2
-    assert len(set(borders.settle(points, labels).clusters(points))) == 3
-    assert len(borders.settle(points, labels, smallest=5).offsets) == 2
+    assert len(set(borders.fit_lda(points, labels).clusters(points))) == 3
+    assert len(borders.fit_lda(points, labels, smallest=5).offsets) == 2
 
 
 def test_strays_join_the_nearest_group():

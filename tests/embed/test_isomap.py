@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from amscluster import Isomap
 from amscluster.embed import isomap
-from amscluster.embed.geodesics import path_lengths, undirected
+from amscluster.embed.isomap import path_lengths, undirected
 from amscluster.embed.linear import latent_axes, ridge
 from amscluster.embed.neighbours import most_similar
 from amscluster.embed.rows import Rows

@@ -2,7 +2,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from amscluster.embed.linear import evening, latent_axes, latent_points, ridge
+from amscluster.embed.linear import latent_axes, latent_points, partial_whitening, ridge
 from amscluster.embed.rows import Rows
 from amscluster.util.norms import unit_rows
 
@@ -32,7 +32,7 @@ def test_latent_points_are_those_of_the_exact_svd_even_past_the_rank():
 def test_evening_shrinks_only_the_leading_directions():
     rng = np.random.default_rng(0)
     vectors = (rng.normal(size=(4000, 4)) * [10, 1, 1, 0.5]).astype(np.float32)
-    evened = vectors @ evening(vectors, rng)
+    evened = vectors @ partial_whitening(vectors, rng)
     gains = evened.std(axis=0) / vectors.std(axis=0)
     np.testing.assert_allclose(gains / gains[-1], [5**-0.4, 1, 1, 1], rtol=0.01)
     np.testing.assert_allclose(np.linalg.norm(evened), np.linalg.norm(vectors), rtol=1e-4)

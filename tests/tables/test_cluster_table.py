@@ -12,7 +12,6 @@ from sklearn.metrics import adjusted_rand_score
 
 from amscluster import InputError
 from amscluster.corpus.numbers.options import TableOptions
-from amscluster.study.tables import fit
 from amscluster.study.tables.names import in_chinese
 from amscluster.study.tables.options import FitOptions
 from amscluster.study.tables.run import cluster_table, predict_table
@@ -96,7 +95,7 @@ def test_one_column(run):
 
 
 def test_a_large_table_is_finished_on_all_rows(run, monkeypatch):
-    monkeypatch.setattr(fit, "SWARM_ROWS", 50)
+    monkeypatch.setattr("amscluster.study.tables.run.SWARM_ROWS", 50)
     result = run("xy", POINTS, n_clusters=3)
     np.testing.assert_allclose(result.model.centres[0], POINTS[TRUTH == 0].mean(axis=0))
 

@@ -11,10 +11,9 @@ from sklearn.preprocessing import minmax_scale
 
 from amscluster import InputError
 from amscluster.cluster.baselines import COMPARED
-from amscluster.cluster.k_names import RULES
+from amscluster.cluster.options import RULES
 from amscluster.report.html.run_page import Study, write_report
-from amscluster.study.tables.builtin import load_builtin
-from amscluster.study.tables.study import study_table
+from amscluster.study.tables.study import load_builtin, study_table
 from amscluster.study.tables.summary import summarise_tables
 
 

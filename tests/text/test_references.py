@@ -1,7 +1,6 @@
 import pytest
 
-from amscluster.text.markup import visible
-from amscluster.text.one_line import one_line
+from amscluster.text.markup import one_line, visible
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def test_documents_without_shared_words_have_no_story(texts):
     again = find([], parts=[found.part]), find([""], parts=[found.part])
     stories = History([found.part, *(each.part for each in again)]).stories
     assert stories.tolist() == [NO_STORY] * (len(texts) + 1)
-    assert not len(headlines(found.gists, pa.table({"title": [], "opening": []}), OPTIONS))
+    assert not len(headlines(found.summaries, pa.table({"title": [], "opening": []}), OPTIONS))
 
 
 @pytest.mark.parametrize("day", [None, 3])
@@ -123,7 +123,7 @@ def test_an_update_continues_stories_starts_others_and_draws_in_lone_documents(t
     expected[[80, 2000]] = drawn, reprint
     assert (after.stories[: len(texts)] == expected).all()
     assert after.originals[-1] == 2000
-    assert found.gists.stories.tolist() == [20, 21, 22]
+    assert found.summaries.stories.tolist() == [20, 21, 22]
 
 
 def test_batches_find_what_one_run_finds():
@@ -144,7 +144,9 @@ def test_a_story_is_headed_by_the_title_that_says_most_of_it():
     ]
     found = find([f"{title}\n{text}" for title, text in openings] + corpus(0)[0])
     table = pa.table(list(zip(*openings, strict=True)), ["title", "opening"])
-    (headline,) = headlines(found.gists, table.take(found.gists.rows()), OPTIONS).to_pylist()
+    (headline,) = headlines(
+        found.summaries, table.take(found.summaries.rows()), OPTIONS
+    ).to_pylist()
     assert (headline["row"], headline["name"]) == (1, openings[1][0])
     assert {"NASA", "Orion", "capsule"} <= set(headline["keywords"])
 
@@ -152,7 +154,7 @@ def test_a_story_is_headed_by_the_title_that_says_most_of_it():
 def test_each_of_thousands_of_stories_is_headed_by_its_own_document():
     texts = [f"a{n} b{n} c{n} d{n}" for n in range(2100)] * 2
     found, table = find(texts), pa.table({"title": texts, "opening": texts})
-    named = headlines(found.gists, table.take(found.gists.rows()), OPTIONS).to_pydict()
+    named = headlines(found.summaries, table.take(found.summaries.rows()), OPTIONS).to_pydict()
     assert named["id"] == History([found.part]).stories[named["row"]].tolist() == [*range(2100)]
     assert named["name"] == [texts[row] for row in named["row"]]
 

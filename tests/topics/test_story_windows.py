@@ -8,9 +8,8 @@ import xxhash
 from amscluster.run.story_search import search_windows
 from amscluster.stories.days import UNDATED, day_numbers
 from amscluster.stories.history import NO_STORY, History
-from amscluster.stories.numbering import numbered
 from amscluster.stories.signature import signed
-from amscluster.stories.windows import Joiner, as_windows, windows
+from amscluster.stories.windows import Joiner, as_windows, numbered, windows
 from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
 from amscluster.text.reprints import sketches

@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_mutual_info_score as ami
 from sklearn.metrics.cluster import contingency_matrix
 
 from amscluster import InputError, TextClusterer
-from amscluster.embed.noise import is_noise
+from amscluster.embed.noise import lacks_structure
 from amscluster.embed.rows import Rows
 from amscluster.topics import embeddings
 
@@ -166,4 +166,4 @@ def test_a_few_very_long_documents_do_not_make_the_rest_noise(seed):
     for row, length in enumerate(rng.lognormal(4.5, 1.2, 400).astype(int) + 20):
         counts[row, rng.zipf(1.15, length) % 11_000] = 1
         counts[row, 11_000 + row % 9 * 100 + rng.integers(100, size=12)] = 1
-    assert not is_noise(Rows.of(sparse.csr_array(counts)), rng)
+    assert not lacks_structure(Rows.of(sparse.csr_array(counts)), rng)

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from amscluster.cluster.k_names import DEFAULT_RULE, RULES
+from amscluster.cluster.options import DEFAULT_RULE, RULES
 from amscluster.corpus.numbers.options import MISSING, TableOptions
 from amscluster.study.tables.options import SCALES, FitOptions
 from amscluster.util.errors import InputError, printable

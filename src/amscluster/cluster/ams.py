@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from amscluster.cluster.checks import check_choice
-from amscluster.cluster.ensemble import METRICS, OPTIMISERS, deal
 from amscluster.cluster.kmeans import kmeans_runs
 from amscluster.cluster.kmeans_space import Solution
+from amscluster.cluster.options import METRICS, OPTIMISERS, deal
+from amscluster.util.errors import check_choice
 from amscluster.util.parallel import map_threads
 
 

@@ -33,7 +33,7 @@ class Borders:
         return Borders(self.weights[:, kept], self.offsets[kept]), scores[:, kept].argmax(axis=1)
 
 
-def settle(points: np.ndarray, labels: np.ndarray, smallest: int = 0) -> Borders:
+def fit_lda(points: np.ndarray, labels: np.ndarray, smallest: int = 0) -> Borders:
     """Draw borders for the labels and relabel by them, a few times; largest cluster first.
 
     k-means would hand the edge of a wide cluster to a small neighbour. These borders allow for the

@@ -1,4 +1,8 @@
-"""Choose the number of clusters, and say whether the data support the choice."""
+"""Choosing the number of clusters, K, and saying whether the data support the choice.
+
+One sweep gives a k-means partition for every K. Each rule turns those into a curve, and picks its
+highest point. That K is clear if the cost bends there, and it fits the data better than noise.
+"""
 
 import math
 from dataclasses import dataclass
@@ -7,14 +11,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from amscluster.cluster import k_rules
-from amscluster.cluster.checks import check_choice, check_counts, densified
-from amscluster.cluster.k_names import DEFAULT_RULE, RULES
-from amscluster.cluster.k_noise import beats_noise
-from amscluster.cluster.k_sweep import sweep
-from amscluster.cluster.metrics import ANGULAR, prepare
+from amscluster.cluster.groups import means_and_sizes
+from amscluster.cluster.kmeans import distances, kmeans_runs
+from amscluster.cluster.kmeans_space import Solution
+from amscluster.cluster.metrics import ANGULAR, densified, prepare
+from amscluster.cluster.options import DEFAULT_RULE, RULES
 from amscluster.cluster.silhouette import mean_silhouettes
-from amscluster.util.errors import InputError
+from amscluster.util.errors import InputError, check_choice, check_counts
 
 SAMPLE_ROWS = 10_000
 USUAL_K_MAX = 60
@@ -23,6 +26,19 @@ _CLEAR_BEND = 1.25
 _SHARP_BEND = 2.0
 _SILHOUETTE_KEPT = 0.75  # of the best that fewer clusters reach
 _FEW = 4  # a K up to this needs no evidence
+
+_OVERSHOOT = 3  # merging down from above the last K mends early splits that went wrong
+_SPLIT_STEPS = 4
+
+LOOK_AHEAD = 2  # the Ks beyond its own that a bend needs
+PAPER_RUNS = 30
+_TINY = 1e-12
+
+_NOISE_ROWS = 2000
+_NOISE_SETS = 12
+_NOISE_STARTS = 3
+_MAX_ITER = 30
+_NOISE_DEVIATIONS = 4.5
 
 
 @dataclass(frozen=True)
@@ -91,20 +107,20 @@ def choose_k(
         )
 
     candidates = np.arange(k_min, min(k_max, distinct) + 1)
-    solutions = sweep(rows, min(k_max + k_rules.LOOK_AHEAD, distinct), metric, seed)
+    solutions = sweep(rows, min(k_max + LOOK_AHEAD, distinct), metric, seed)
     costs = np.array([solution.cost for solution in solutions])
     solutions = [solutions[k - 1] for k in candidates]
     if rule == "change_rate":
-        silhouettes = k_rules.averaged_silhouettes(rows, candidates, metric, seed)
+        silhouettes = averaged_silhouettes(rows, candidates, metric, seed)
     else:
         silhouettes = mean_silhouettes(rows, [each.labels for each in solutions], metric, seed)
-    variance_ratios = k_rules.calinski_harabasz(rows, solutions)
-    bends = k_rules.bends(costs)[candidates - 2]
+    variance_ratios = calinski_harabasz(rows, solutions)
+    bends = _bends(costs)[candidates - 2]
     curves = {
         "elbow": bends * np.sqrt(variance_ratios),
         "silhouette": silhouettes,
         "calinski_harabasz": variance_ratios,
-        "change_rate": k_rules.change_rates(silhouettes),
+        "change_rate": change_rates(silhouettes),
         "cost": costs[candidates - 1],
         "bend": bends,
     }
@@ -139,3 +155,123 @@ def _checked(X: Any) -> np.ndarray:
         row, column = np.argwhere(~np.isfinite(points))[0]
         raise InputError(f"X[{row}, {column}] is {points[row, column]}: drop or fill that value.")
     return points
+
+
+def sweep(rows: np.ndarray, k_max: int, metric: str, seed: int) -> list[Solution]:
+    """Solutions for K = 1, 2, ... k_max of prepared rows, at least k_max of them distinct.
+
+    Going up, the cluster that gains most is split; coming down, the pair that loses least is
+    merged. Each K keeps the cheaper of the two, which restarts rarely reach when K is large.
+    """
+    rng = np.random.default_rng(seed)
+
+    def descend(centres: np.ndarray) -> Solution:
+        return kmeans_runs(rows, len(centres), metric, [seed], init=centres, max_iter=_MAX_ITER)[0]
+
+    best = [descend(rows[:1])]
+    while len(best) < min(k_max + _OVERSHOOT, len(rows)):
+        best.append(descend(_split(rows, best[-1], rng)))
+    for index in range(len(best) - 2, 0, -1):
+        best[index] = min(best[index], descend(_merge(best[index + 1])), key=lambda s: s.cost)
+    return best[:k_max]
+
+
+def _split(rows: np.ndarray, solution: Solution, rng: np.random.Generator) -> np.ndarray:
+    """One more centre: run two-means inside all clusters at once, and keep the best halves."""
+    labels, k = solution.labels, len(solution.centres)
+    middles = solution.centres
+    axes = rng.standard_normal(middles.shape)
+    for _ in range(_SPLIT_STEPS):
+        along = np.einsum("ij,ij->i", rows, axes.take(labels, axis=0))
+        beyond = along > np.einsum("ij,ij->i", middles, axes)[labels]
+        halves, sizes = means_and_sizes(rows, 2 * labels + beyond, 2 * k)
+        middles, axes = (halves[1::2] + halves[::2]) / 2, halves[1::2] - halves[::2]
+    gains = _harmonic(sizes[::2], sizes[1::2]) * np.einsum("ij,ij->i", axes, axes)
+    chosen = gains.argmax()
+    return np.vstack([np.delete(solution.centres, chosen, 0), halves[2 * chosen : 2 * chosen + 2]])
+
+
+def _merge(solution: Solution) -> np.ndarray:
+    """One centre fewer, by Ward's criterion."""
+    centres = solution.centres
+    sizes = np.bincount(solution.labels, minlength=len(centres))
+    losses = _harmonic(sizes[:, None], sizes) * distances(centres, centres, "euclidean")
+    np.fill_diagonal(losses, np.inf)
+    pair = list(np.unravel_index(losses.argmin(), losses.shape))
+    merged = np.average(centres[pair], axis=0, weights=np.maximum(sizes[pair], 1))
+    return np.vstack([np.delete(centres, pair, 0), merged])
+
+
+def _harmonic(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Times the squared gap of two groups' means, what joining them adds to the sum of squares."""
+    return a * b / np.maximum(a + b, 1)
+
+
+def calinski_harabasz(rows: np.ndarray, solutions: list[Solution]) -> np.ndarray:
+    """Scatter between clusters over scatter within them, each by its degrees of freedom."""
+    rows = rows - rows.mean(axis=0, dtype=np.float64)
+    total = np.vdot(rows, rows)
+    ks = np.array([len(solution.centres) for solution in solutions])
+    between = np.empty(len(ks))
+    for index, solution in enumerate(solutions):
+        means, sizes = means_and_sizes(rows, solution.labels, ks[index])
+        between[index] = sizes @ (means**2).sum(axis=1)
+    return between / (ks - 1) * (len(rows) - ks) / np.maximum(total - between, _TINY * total)
+
+
+def _bends(costs: np.ndarray) -> np.ndarray:
+    """From the costs at K = 1, 2, ...: how many times faster they fall into each K > 1 than after.
+
+    Slopes are of log cost on log K, along which data without clusters fall in a straight line
+    in any number of dimensions, and so score 1.
+    """
+    floor = _TINY * costs[0]
+    logs = np.log(np.maximum(np.append(costs, np.zeros(LOOK_AHEAD)), floor))
+    slopes = np.maximum(-np.diff(logs) / np.diff(np.log(np.arange(1, len(logs) + 1))), 0)
+    after = np.lib.stride_tricks.sliding_window_view(slopes[1:], LOOK_AHEAD).max(axis=1)
+    slopes = slopes[:-LOOK_AHEAD]
+    # k-means stalling in a poor optimum flattens the curve too, and must not pass for a bend.
+    return slopes / np.maximum(after, max(np.median(slopes) / 2, _TINY))
+
+
+def averaged_silhouettes(rows: np.ndarray, ks: np.ndarray, metric: str, seed: int) -> np.ndarray:
+    """The paper's S: for each K, the mean silhouette of 30 k-means runs from random rows."""
+    partitions = np.empty((len(ks), PAPER_RUNS, len(rows)), dtype=np.int32)
+    for k, labels in zip(ks.tolist(), partitions, strict=True):
+        seeds = [(seed, k, run) for run in range(PAPER_RUNS)]
+        labels[:] = [run.labels for run in kmeans_runs(rows, k, metric, seeds, init="random")]
+    means = mean_silhouettes(rows, partitions.reshape(-1, len(rows)), metric, seed)
+    return means.reshape(len(ks), PAPER_RUNS).mean(axis=1)
+
+
+def change_rates(silhouettes: np.ndarray) -> np.ndarray:
+    """The paper's p: each K's share of the silhouette's changes. The first K has none."""
+    changes = np.abs(np.diff(silhouettes, prepend=silhouettes[0]))
+    return changes / (changes.sum() + _TINY)
+
+
+def beats_noise(prepared: np.ndarray, k: int, metric: str, rng: np.random.Generator) -> bool:
+    """Compare with uniform noise that has exactly the prepared rows' mean and covariance.
+
+    k-means fits a uniform cloud better than a Gaussian one, so the one reference serves for both.
+    """
+    sample = rng.permutation(prepared)[: max(_NOISE_ROWS, 10 * k)].astype(np.float64)
+    mean = sample.mean(axis=0)
+    _, spreads, axes = np.linalg.svd(sample - mean, full_matrices=False)
+
+    def unexplained(cloud: np.ndarray) -> float:
+        rows = prepare(cloud, metric)
+        seeds = rng.integers(2**31, size=_NOISE_STARTS).tolist()
+        runs = kmeans_runs(rows, k, "euclidean", seeds, max_iter=_MAX_ITER)
+        tiny = np.finfo(float).tiny
+        total = rows.var(axis=0).sum() * len(rows)
+        return float(np.log(min(run.cost for run in runs) + tiny) - np.log(total + tiny))
+
+    def noise() -> np.ndarray:
+        cube = rng.random((len(sample), len(spreads)))
+        return mean + np.linalg.qr(cube - cube.mean(axis=0)).Q * spreads @ axes
+
+    references = [unexplained(noise()) for _ in range(_NOISE_SETS)]
+    return bool(
+        unexplained(sample) < np.mean(references) - _NOISE_DEVIATIONS * np.std(references, ddof=1)
+    )

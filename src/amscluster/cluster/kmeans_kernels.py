@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from amscluster.cluster.intrinsics import atomic_add, atomic_set, trailing_zeros
-from amscluster.cluster.lanes import (
+from amscluster.cluster.intrinsics import (
     Lanes,
     add_absolute_gap,
     add_squared_gap,
+    atomic_add,
+    atomic_set,
     if_less,
     lane_sum,
     load,
@@ -22,6 +23,7 @@ from amscluster.cluster.lanes import (
     root,
     splat,
     store,
+    trailing_zeros,
     transpose_four,
 )
 from amscluster.util.jit import kernel
@@ -36,7 +38,7 @@ _inlined = kernel(no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=Tr
 _summing = kernel(no_cfunc_wrapper=True, fastmath={"reassoc", "contract"})
 
 
-class Run(NamedTuple):
+class RunState(NamedTuple):
     """The state of one run."""
 
     centres: np.ndarray  # k x d, as costs see them: of unit length under an angular metric
@@ -177,7 +179,9 @@ def spread_centres(
 
 
 @_entry
-def sweep(rows: np.ndarray, absolute: bool, run: Run, scratch: np.ndarray, patience: int) -> None:
+def sweep(
+    rows: np.ndarray, absolute: bool, run: RunState, scratch: np.ndarray, patience: int
+) -> None:
     """Take chunks until none has come for patience tries; relabel their rows and list the moves."""
     labels, lead, drift, moved = run.labels, run.lead, run.drift, run.moved
     tile, lanes = scratch[0], scratch.shape[2]
@@ -223,7 +227,7 @@ def sweep(rows: np.ndarray, absolute: bool, run: Run, scratch: np.ndarray, patie
 
 
 @_entry
-def tally_moves(rows: np.ndarray, absolute: bool, run: Run) -> int:
+def tally_moves(rows: np.ndarray, absolute: bool, run: RunState) -> int:
     """Bring sizes and tallies up to date, in row order whatever the threads did."""
     tallies, sizes, tallied = run.tallies, run.sizes, run.tallied
     pivots, pivot_rows = run.pivots, run.pivot_places[1]
@@ -252,7 +256,7 @@ def tally_moves(rows: np.ndarray, absolute: bool, run: Run) -> int:
 
 
 @_inner
-def _column_medians(rows: np.ndarray, j: int, order: np.ndarray, run: Run) -> None:
+def _column_medians(rows: np.ndarray, j: int, order: np.ndarray, run: RunState) -> None:
     """Move each cluster's pivot along the sorted column until half of its members precede it."""
     labels, sizes, before, places = run.labels, run.sizes, run.tallies, run.pivot_places
     for k in range(len(sizes)):
@@ -276,7 +280,7 @@ def _column_medians(rows: np.ndarray, j: int, order: np.ndarray, run: Run) -> No
 
 
 @_entry
-def move_centres(rows: np.ndarray, order: np.ndarray, angular: bool, run: Run) -> None:
+def move_centres(rows: np.ndarray, order: np.ndarray, angular: bool, run: RunState) -> None:
     """Put each centre in the middle of its cluster, and loosen the bounds by as much."""
     centres, middles, steps = run.centres, run.middles, run.steps
     for j in range(len(order)):
@@ -308,7 +312,12 @@ def move_centres(rows: np.ndarray, order: np.ndarray, angular: bool, run: Run) -
 
 @_entry
 def iterate(
-    rows: np.ndarray, order: np.ndarray, angular: bool, run: Run, scratch: np.ndarray, limit: int
+    rows: np.ndarray,
+    order: np.ndarray,
+    angular: bool,
+    run: RunState,
+    scratch: np.ndarray,
+    limit: int,
 ) -> tuple[int, int]:
     """Up to limit sweeps, while rows move and no cluster is empty: how many, and how they ended."""
     absolute, sweeps, state = len(order) > 0, 0, np.intp(MOVING)

@@ -10,8 +10,8 @@ from threading import Event
 import numpy as np
 
 from amscluster.cluster import kmeans_kernels as kernels
-from amscluster.cluster.kmeans_kernels import CHUNK, EMPTIED, MOVING, SETTLED, Run
-from amscluster.cluster.lanes import LANE_BYTES
+from amscluster.cluster.intrinsics import LANE_BYTES
+from amscluster.cluster.kmeans_kernels import CHUNK, EMPTIED, MOVING, SETTLED, RunState
 from amscluster.cluster.metrics import ANGULAR, prepare
 from amscluster.util.errors import InputError
 from amscluster.util.parallel import map_threads
@@ -144,13 +144,13 @@ class Space(Tiles):
         kernels.move_centres(self.rows, self.order, self.angular, run)
         return run.centres
 
-    def _own_costs(self, run: Run) -> np.ndarray:
+    def _own_costs(self, run: RunState) -> np.ndarray:
         costs = np.empty(len(self.rows))
         kernels.own_costs(self.rows, run.centres, run.labels, self.absolute, costs)
         return costs
 
     @contextmanager
-    def _helped(self, run: Run, helpers: int) -> Iterator[None]:
+    def _helped(self, run: RunState, helpers: int) -> Iterator[None]:
         """Threads that take chunks of the run's sweeps whenever they are awake to do so."""
         over = Event()
 
@@ -171,7 +171,7 @@ class Space(Tiles):
         """Room for one thread's tile and three rows of results."""
         return self._lanes(1, self.rows.shape[1] + 3)
 
-    def _refill(self, run: Run, refilled_at: float) -> float:
+    def _refill(self, run: RunState, refilled_at: float) -> float:
         """Give each empty cluster the farthest row, and return the cost before that."""
         costs = self._own_costs(run)
         total = float(costs.sum())
@@ -188,20 +188,20 @@ class Space(Tiles):
         self._tally_afresh(run)
         return total
 
-    def _tally_afresh(self, run: Run) -> None:
+    def _tally_afresh(self, run: RunState) -> None:
         run.tallies[:], run.sizes[:], run.tallied[:] = 0, 0, -1
         run.moved[:] = np.arange(len(self.rows))
         run.moved_counts[:] = np.minimum(CHUNK, len(self.rows) - run.moved[::CHUNK])
         kernels.tally_moves(self.rows, self.absolute, run)
 
-    def _new_run(self, centres: np.ndarray) -> Run:
+    def _new_run(self, centres: np.ndarray) -> RunState:
         n, k = len(self.rows), len(centres)
         pivots = np.empty(centres.shape, self.rows.dtype)
         pivot_places = np.empty((2, *centres.shape), np.uint32)
         if self.absolute:
             pivot_places[0], pivot_places[1] = n // 2, self.order[:, n // 2]
             pivots[:] = self.rows[self.order[:, n // 2], np.arange(len(self.order))]
-        return Run(
+        return RunState(
             centres=self.as_centres(centres),
             middles=np.array(centres, np.float64, order="C"),
             tallies=np.zeros(centres.shape),

@@ -1,11 +1,15 @@
-"""The four metrics, and how each one sees a row."""
+"""Rows of numbers as each of the four metrics sees them."""
+
+from typing import Any
 
 import numpy as np
 
-from amscluster.cluster.checks import check_choice
-from amscluster.cluster.ensemble import METRICS
+from amscluster.cluster.options import METRICS
+from amscluster.util.errors import InputError, check_choice
 
 ANGULAR = ("cosine", "correlation")
+
+MAX_DENSE_CELLS = 100_000_000
 
 
 def prepare(points: np.ndarray, metric: str) -> np.ndarray:
@@ -32,3 +36,12 @@ def prepare(points: np.ndarray, metric: str) -> np.ndarray:
         lengths[extreme] = np.hypot.reduce(np.abs(rows[extreme]), axis=1)
         lengths[lengths == 0] = 1
     return np.divide(rows, lengths[:, None], out=rows if metric == "correlation" else None)
+
+
+def densified(matrix: Any) -> np.ndarray:
+    if matrix.shape[0] * matrix.shape[1] > MAX_DENSE_CELLS:
+        raise InputError(
+            f"A sparse matrix of {matrix.shape[0]:,} x {matrix.shape[1]:,} is too large to cluster "
+            f"directly (the limit is {MAX_DENSE_CELLS:,} cells): reduce it first, with Isomap."
+        )
+    return matrix.toarray()

@@ -1,4 +1,7 @@
-"""How well a partition matches known classes, without the cost of importing scikit-learn."""
+"""Scores that compare partitions: NMI, the adjusted Rand index, and AMS's Sokal-Sneath score.
+
+They need NumPy alone, which spares the workflow's many small jobs scikit-learn and Numba.
+"""
 
 import numpy as np
 
@@ -43,3 +46,16 @@ def table_ari(table: np.ndarray) -> float:
 def _entropy(counts: np.ndarray) -> float:
     shares = counts[counts > 0] / counts.sum()
     return float(-(shares * np.log(shares)).sum())
+
+
+def sokal_sneath(shared: np.ndarray, documents: int) -> np.ndarray:
+    """Each run's score, from the number of pairs of documents that each two runs both join.
+
+    A run with one cluster, or with no two documents together, scores 0.
+    """
+    together = np.diag(shared).astype(np.float64)
+    expected, total = together.mean(), documents * (documents - 1) / 2
+    a = shared.sum(axis=1) / len(shared)
+    d = total - together - expected + a
+    margins = together * expected * (total - together) * (total - expected)
+    return np.divide(a * d, np.sqrt(np.abs(margins)), out=np.zeros_like(a), where=margins > 0)

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from amscluster.cluster.checks import check_counts
-from amscluster.cluster.estimator_base import seed_from
+from amscluster.cluster.estimators import seed_from
 from amscluster.embed.isomap import Matrix, fit_isomap
+from amscluster.util.errors import check_counts
 
 
 class Isomap(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

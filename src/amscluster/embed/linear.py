@@ -8,7 +8,7 @@ from amscluster.util.parallel import map_threads
 _BLOCK = 2048  # rows
 _OVERSAMPLING = 8
 _POWER_STEPS = 3
-_EVENED_AXES, _EVENED_RANGE, _EVENING = 100, 5, 0.4
+_WHITENED_AXES, _WHITENED_RANGE, _WHITENING_POWER = 100, 5, 0.4
 
 
 def principal_axes(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -53,16 +53,16 @@ def _latent(rows: Rows, count: int, rng: np.random.Generator) -> tuple[np.ndarra
     return image @ (axes / lengths), basis @ (axes / lengths)
 
 
-def evening(vectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def partial_whitening(vectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A square map that partly evens out the vectors' leading directions, and keeps their size."""
     identity = np.eye(vectors.shape[1], dtype=np.float32)
     if not vectors.any():
         return identity
-    axes = latent_axes(Rows.of(vectors), _EVENED_AXES, rng)
+    axes = latent_axes(Rows.of(vectors), _WHITENED_AXES, rng)
     lengths = np.linalg.norm(vectors @ axes, axis=0)
-    factors = np.maximum(_EVENED_RANGE * lengths / lengths.max(), 1) ** -_EVENING
-    evened = identity - (axes * (1 - factors)) @ axes.T
-    return evened * (np.linalg.norm(vectors) / np.linalg.norm(vectors @ evened))
+    factors = np.maximum(_WHITENED_RANGE * lengths / lengths.max(), 1) ** -_WHITENING_POWER
+    whitening = identity - (axes * (1 - factors)) @ axes.T
+    return whitening * (np.linalg.norm(vectors) / np.linalg.norm(vectors @ whitening))
 
 
 def ridge(

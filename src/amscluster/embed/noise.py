@@ -19,7 +19,7 @@ _RARE, _RARE_SHARE = 4, 0.02  # of the documents
 _PAIRS_MARGIN, _PAIRS_DEVIATIONS = 1.6, 5
 
 
-def is_noise(rows: Rows, rng: np.random.Generator) -> bool:
+def lacks_structure(rows: Rows, rng: np.random.Generator) -> bool:
     """Compare with the same terms dealt again, each as often and as many to each document.
 
     Themes show as spread along a few axes, as in parallel analysis (Horn, 1965). Headlines are too

@@ -14,7 +14,7 @@ from amscluster.run.results.overview import Overview
 from amscluster.run.results.summaries import write_summaries
 from amscluster.run.store import Run
 from amscluster.util.atomic import write_json
-from amscluster.util.parallel import meanwhile
+from amscluster.util.parallel import in_background
 
 
 def write_outputs(
@@ -27,8 +27,8 @@ def write_outputs(
     corrected = edits.apply(run, model, staging, [*more])
     edited = EditedRun.of(run, corrected)
     with (
-        meanwhile(write_assignments, edited, staging),
-        meanwhile(write_texts, edited, staging) as shards,
+        in_background(write_assignments, edited, staging),
+        in_background(write_texts, edited, staging) as shards,
     ):
         overview = write_summaries(edited, model, corrected.notes, staging)
         catalogue = catalogue_of(edited, overview, shards.result())

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from amscluster.cluster.estimator_base import seed_from
+from amscluster.cluster.estimators import seed_from
 from amscluster.run import model_folder as files
 from amscluster.run.arrivals import arrivals
 from amscluster.run.edits.apply import apply_edits

@@ -10,8 +10,7 @@ from scipy import sparse
 from amscluster.corpus.batch import corpus_table
 from amscluster.corpus.limits import check_document
 from amscluster.corpus.read.date_column import DateColumn
-from amscluster.topics.documents import as_lists
-from amscluster.topics.vectors import checked_vectors
+from amscluster.topics.documents import as_lists, checked_vectors
 from amscluster.util.errors import InputError
 
 _MISSING = ("None", "nan", "NaT", "<NA>")  # as Python and pandas print it

@@ -11,15 +11,14 @@ import numpy as np
 import xxhash
 
 from amscluster.corpus.limits import check_packing
-from amscluster.topics.summary import Summary, Topic
+from amscluster.topics.summary import FitSummary, Topic
 from amscluster.util.atomic import atomic, read_json, write_json
 from amscluster.util.errors import InputError
 
 if TYPE_CHECKING:
     from amscluster.text.options import TextOptions
     from amscluster.topics.amendments import Amendments
-    from amscluster.topics.model import Model
-    from amscluster.topics.tree import Tree
+    from amscluster.topics.model import Model, Tree
 
 FORMAT = 2
 DESCRIPTION, ARRAYS, TOPICS = "model.json", "arrays.npz", "topics.json"
@@ -28,15 +27,15 @@ _KIND = "amscluster text model"
 
 
 def save_model(model: "Model", folder: Path) -> None:
-    features, voters = model.features, model.jury.voters
+    features, members = model.features, model.ensemble.members
     arrays: dict[str, Any] = {
         "terms": np.frombuffer("\n".join(features.terms).encode(), np.uint8),
         "idf": features.idf,
         "vector_mean": features.vector_mean,
         "weights": model.views.weights,
         "centroids": model.profiles.centroids,
-        **{f"centres_{n}": voter.centres for n, voter in enumerate(voters)},
-        **{f"clusters_{n}": voter.clusters for n, voter in enumerate(voters)},
+        **{f"centres_{n}": member.centres for n, member in enumerate(members)},
+        **{f"clusters_{n}": member.clusters for n, member in enumerate(members)},
     }
     if tree := model.tree:
         arrays |= {"branch_of": tree.branch_of, "subtopic_of": tree.subtopic_of}
@@ -55,7 +54,7 @@ def save_model(model: "Model", folder: Path) -> None:
         "n_words": features.n_words,
         "character_weight": features.character_weight,
         "views": model.views.widths,
-        "voters": [[voter.view, voter.metric] for voter in voters],
+        "voters": [[member.view, member.metric] for member in members],
         "floor": model.profiles.floor,
     }
     with atomic(folder / ARRAYS) as scratch:
@@ -97,9 +96,9 @@ def model_folder(path: Path) -> Path:
     return path / "model" if (path / "model").is_dir() else path
 
 
-def load_summary(folder: Path) -> Summary:
+def load_summary(folder: Path) -> FitSummary:
     with _checking(folder):
-        return Summary(
+        return FitSummary(
             **{k: v for k, v in _description(folder)["summary"].items() if k != "topics"}
         )
 
@@ -123,9 +122,7 @@ def load_model(folder: Path) -> "Model":
     from amscluster.text.cleaning import Cleaner
     from amscluster.text.terms import as_written
     from amscluster.topics.features import Features
-    from amscluster.topics.jury import Jury, Voter
-    from amscluster.topics.model import Model
-    from amscluster.topics.profiles import Profiles
+    from amscluster.topics.model import Ensemble, Member, Model, Profiles
     from amscluster.topics.views import Views
 
     described = _description(folder)
@@ -146,8 +143,8 @@ def load_model(folder: Path) -> "Model":
             described["character_weight"],
             arrays["vector_mean"],
         )
-        voters = [
-            Voter(view, metric, arrays[f"centres_{n}"], arrays[f"clusters_{n}"])
+        members = [
+            Member(view, metric, arrays[f"centres_{n}"], arrays[f"clusters_{n}"])
             for n, (view, metric) in enumerate(described["voters"])
         ]
         views = Views(arrays["weights"], described["views"])
@@ -159,18 +156,18 @@ def load_model(folder: Path) -> "Model":
         if (
             views.weights.shape != (n_terms + len(features.vector_mean), sum(views.widths.values()))
             or profiles.centroids.shape != (n_terms, n_branches)
-            or any(v.centres.shape != (len(v.clusters), views.widths[v.view]) for v in voters)
+            or any(v.centres.shape != (len(v.clusters), views.widths[v.view]) for v in members)
         ):
             raise ValueError("its arrays do not match its description")
         name, prompt = described["embedding_model"], described.get("embedding_prompt")
     return Model(
-        cleaner, name, prompt, features, views, tree, Jury(voters), profiles, summary, topics
+        cleaner, name, prompt, features, views, tree, Ensemble(members), profiles, summary, topics
     )
 
 
 def _tree(arrays: dict[str, np.ndarray], topics: list[Topic]) -> "Tree":
     from amscluster.cluster.borders import Borders
-    from amscluster.topics.tree import Tree
+    from amscluster.topics.model import Tree
 
     borders = (Borders(arrays[f"{n}_weights"], arrays[f"{n}_offsets"]) for n in ("branch", "leaf"))
     tree = Tree(next(borders), next(borders), arrays["branch_of"], arrays["subtopic_of"])

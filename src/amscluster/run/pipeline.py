@@ -16,7 +16,7 @@ from amscluster.topics.documents import COLUMNS, text_hashes
 from amscluster.topics.fit import fit_model
 from amscluster.topics.model import Model
 from amscluster.topics.settings import FitSettings
-from amscluster.util.parallel import meanwhile
+from amscluster.util.parallel import in_background
 from amscluster.util.progress import SILENT, Progress
 
 
@@ -27,7 +27,7 @@ def fit_run(
     (part,) = run.parts
     part.write("documents", progress.counting(documents))
     sample = count_sample(part.tables("documents", COLUMNS), settings, progress, part.size)
-    with meanwhile(_search_sample, part, sample, settings.seed) as searched:
+    with in_background(_search_sample, part, sample, settings.seed) as searched:
         fit = fit_model(sample, settings, progress)
     assigned = fit.model.assign(part.tables("documents", COLUMNS), fit.known)
     deliver(

@@ -58,13 +58,13 @@ def add_stories(run: Run, options: TextOptions) -> None:
     days = day_numbers(part.read("documents", ["date"])["date"])
     found = find_stories(signatures, days, Run(earlier, run.origin).history)
     part.write("stories", [found.part])
-    openings = run.take("assigned", found.gists.rows(), OPENING_COLUMNS)
-    part.write("headlines", [headlines(found.gists, openings, options)])
+    openings = run.take("assigned", found.summaries.rows(), OPENING_COLUMNS)
+    part.write("headlines", [headlines(found.summaries, openings, options)])
 
 
 def _named(take: Take, options: TextOptions, searched: _Searched) -> pa.Table:
     window, rows, is_own, found = searched
-    named = headlines(found.gists, take(rows[found.gists.rows()], OPENING_COLUMNS), options)
+    named = headlines(found.summaries, take(rows[found.summaries.rows()], OPENING_COLUMNS), options)
     columns = dict(zip(found.part.column_names, found.part.columns, strict=True))
     columns |= {name: rows[found.part[name].to_numpy()] for name in ("row", "original")}
     columns["window"] = np.full(len(rows), window.start, np.int32)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.corpus.files import check_exists, file_format
-from amscluster.topics.vectors import checked_vectors
+from amscluster.topics.documents import checked_vectors
 from amscluster.util.arrays import as_text
 from amscluster.util.errors import InputError
 

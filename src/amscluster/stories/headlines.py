@@ -1,21 +1,30 @@
-"""A headline and keywords for each story, from the openings of its typical documents."""
+"""What each story is about: its shared terms, its typical documents, a headline and keywords."""
 
 import math
 import re
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
+import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
-from amscluster.stories.gist import NO_ROW, Gists
-from amscluster.stories.history import HEADLINE_SCHEMA
-from amscluster.stories.signature import term_numbers, unpack
+from amscluster.cluster.groups import membership
+from amscluster.stories.history import HEADLINE_SCHEMA, NO_STORY
+from amscluster.stories.pairs import group_products
+from amscluster.stories.signature import highest, pack, term_numbers, unpack
+from amscluster.stories.vectors import ANCHOR_SCALE, Vectors
 from amscluster.text.count import tokenise
 from amscluster.text.grammar import aptness, is_word
-from amscluster.text.one_line import one_line
+from amscluster.text.markup import one_line
 from amscluster.text.options import TextOptions
-from amscluster.text.phrases import Mentions, excerpts_of
-from amscluster.text.repeats import distinct
+from amscluster.text.phrases import Mentions, distinct, excerpts_of
+from amscluster.util.norms import unit_rows
+
+NO_ROW = -1
+_SHARED_TERMS = 24
+_TYPICAL = 3
 
 OPENING_COLUMNS = ["title", "opening"]
 _BLOCK = 2000  # stories whose words are held at once
@@ -27,28 +36,66 @@ _DATELINE = re.compile(r"^.{0,16}?(?:\d日专?电|[报网]讯)[\s：:]*(?:[(（]
 _LATIN_WORD = re.compile(r"[A-Za-z0-9]+")
 
 
-def headlines(gists: Gists, openings: pa.Table, options: TextOptions) -> pa.Table:
-    """`openings` has the title and the start of the text for each of `gists.rows()`."""
+@dataclass(frozen=True)
+class StorySummaries:
+    """A row for each story."""
+
+    stories: np.ndarray
+    terms: np.ndarray  # packed
+    typical: np.ndarray  # rows of documents, the most typical first, and then NO_ROW
+
+    def rows(self) -> np.ndarray:
+        """The typical documents, story by story."""
+        return self.typical[self.typical != NO_ROW]
+
+    @classmethod
+    def of(cls, vectors: Vectors, stories: np.ndarray, rows: np.ndarray) -> "StorySummaries":
+        members = np.flatnonzero(stories != NO_STORY)
+        numbers, own = np.unique(stories[members], return_inverse=True)
+        count, singles = len(numbers), membership(np.arange(len(stories)), len(stories))
+        grouped = (membership(own, count) @ singles[members]).sorted_indices()
+        blocks = (grouped[start : start + _BLOCK] for start in range(0, max(count, 1), _BLOCK))
+        terms = np.vstack([_shared_terms(block, vectors) for block in blocks])
+
+        own, members = np.sort(own), grouped.indices
+        both = sparse.vstack([grouped, singles], format="csr")
+        typicality = group_products(vectors.rows, both, own, count + members)
+        members = members[np.lexsort((-typicality, own))]
+        ranks = np.arange(len(members)) - grouped.indptr[own]
+        typical, top = np.full((count, _TYPICAL), NO_ROW), ranks < _TYPICAL
+        typical[own[top], ranks[top]] = rows[members[top]]
+        return cls(numbers, terms, typical)
+
+
+def _shared_terms(grouped: sparse.csr_array, vectors: Vectors) -> np.ndarray:
+    # Squaring the sums favours the terms that many of the documents have.
+    shared = unit_rows((grouped @ vectors.rows).power(2))
+    packed = pack(vectors.terms[shared.indices], np.sqrt(shared.data) * ANCHOR_SCALE)
+    return highest(packed, shared.indptr, _SHARED_TERMS)
+
+
+def headlines(summaries: StorySummaries, openings: pa.Table, options: TextOptions) -> pa.Table:
+    """`openings` has the title and the start of the text for each of `summaries.rows()`."""
     tables = [HEADLINE_SCHEMA.empty_table()]
-    for start in range(0, len(gists.typical), _BLOCK):
+    for start in range(0, len(summaries.typical), _BLOCK):
         own = slice(start, start + _BLOCK)
-        block = Gists(gists.stories[own], gists.terms[own], gists.typical[own])
+        block = StorySummaries(summaries.stories[own], summaries.terms[own], summaries.typical[own])
         tables.append(_headlines(block, openings[: len(block.rows())], options))
         openings = openings[len(block.rows()) :]
     return pa.concat_tables(tables).combine_chunks()
 
 
-def _headlines(gists: Gists, openings: pa.Table, options: TextOptions) -> pa.Table:
+def _headlines(summaries: StorySummaries, openings: pa.Table, options: TextOptions) -> pa.Table:
     titles, starts = (openings[name].to_pylist() for name in OPENING_COLUMNS)
-    rows = gists.rows().tolist()
+    rows = summaries.rows().tolist()
     lines = [_line(title, start) for title, start in zip(titles, starts, strict=True)]
-    bounds = [0, *(gists.typical != NO_ROW).sum(axis=1).cumsum().tolist()]
+    bounds = [0, *(summaries.typical != NO_ROW).sum(axis=1).cumsum().tolist()]
     tokens = tokenise(lines + [starts[first] for first in bounds[:-1]], options)
     numbers = term_numbers(tokens)
     term_of = dict(zip(numbers.tolist(), tokens.terms.to_pylist(), strict=True))
     flat = numbers[tokens.numbers].tolist()
     used = [sorted(set(flat[start:stop])) for start, stop in pairwise(tokens.starts.tolist())]
-    weights, results = unpack(gists.terms), []
+    weights, results = unpack(summaries.terms), []
     for story, (first, stop) in enumerate(pairwise(bounds)):
         own = slice(*weights.indptr[story : story + 2])
         weight = dict(zip(weights.indices[own].tolist(), weights.data[own].tolist(), strict=True))
@@ -64,7 +111,7 @@ def _headlines(gists: Gists, openings: pa.Table, options: TextOptions) -> pa.Tab
         keywords = _keywords(words, texts, options)
         results.append(
             {
-                "id": gists.stories[story],
+                "id": summaries.stories[story],
                 "row": rows[best],
                 "name": lines[best],
                 "keywords": keywords,

@@ -1,4 +1,8 @@
-"""Spans of time that are searched one by one, and joined. The dates alone decide where they end."""
+"""Searching a long run in spans of time, and numbering stories from one search to the next.
+
+The dates alone decide where a span, or window, ends. Workflow jobs that only plan or join windows
+import this module, so it stays free of Numba.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +13,6 @@ import pyarrow as pa
 
 from amscluster.stories.days import UNDATED
 from amscluster.stories.history import HEADLINE_SCHEMA, NO_STORY, PART_SCHEMA
-from amscluster.stories.numbering import numbered
 
 # A searched window, with its own numbers for stories. Only a headline's row has a name.
 WINDOW_SCHEMA = pa.schema(
@@ -95,3 +98,28 @@ class Joiner:
         table = pa.concat_tables(self._headlines).rename_columns(HEADLINE_SCHEMA.names)
         order = np.argsort(-np.concatenate(self._headed), kind="stable")
         return table.take(order[np.unique(table["id"].to_numpy()[order], return_index=True)[1]])
+
+
+def numbered(
+    groups: np.ndarray, before: np.ndarray, is_new: np.ndarray, story_sizes: np.ndarray
+) -> np.ndarray:
+    """Each document's story. One that had a story `before` keeps it.
+
+    A group with new documents takes a new number, unless it holds half or more of an earlier
+    story's documents here. Then it continues the largest such story.
+    """
+    count = groups.max(initial=-1) + 1
+    has_new = np.bincount(groups[is_new], minlength=count) > 0
+    story_of = np.full(count, NO_STORY)
+    told = np.flatnonzero(before != NO_STORY)
+    pairs, held = np.unique(before[told] * np.int64(count) + groups[told], return_counts=True)
+    story, group = np.divmod(pairs, count)
+    holds = np.flatnonzero(has_new[group] & (2 * held >= np.bincount(before[told])[story]))
+    holds = holds[np.argsort(-story_sizes[story[holds]], kind="stable")]
+    continued, largest = np.unique(group[holds], return_index=True)
+    story_of[continued] = story[holds[largest]]
+    sizes = np.bincount(groups[before == NO_STORY], minlength=count)
+    fresh = np.flatnonzero(has_new & (sizes > 1) & (story_of == NO_STORY))
+    fresh = fresh[np.argsort(-sizes[fresh], kind="stable")]
+    story_of[fresh] = len(story_sizes) + np.arange(len(fresh))
+    return np.where(before == NO_STORY, story_of[groups], before)

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from amscluster.cluster.consensus import consensus
-from amscluster.cluster.ensemble import deal
+from amscluster.cluster.options import deal
+from amscluster.cluster.scores import sokal_sneath
 from amscluster.cluster.silhouette import mean_silhouettes
-from amscluster.cluster.sokal_sneath import sokal_sneath
 from amscluster.study.classes import Classes
-from amscluster.study.pairs import read_pairs
-from amscluster.study.points import read_points
+from amscluster.study.ensemble_files import read_pairs, read_points
 from amscluster.util.atomic import write_json
 from amscluster.util.parallel import single_threaded_blas
 from amscluster.util.parquet_files import read_columns, read_facts

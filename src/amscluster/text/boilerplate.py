@@ -13,7 +13,7 @@ from amscluster.text.clauses import Clauses, batches
 EDGE = np.uint64(1)  # the anchor of a fringe at a text's start or end
 _LONGEST_FRINGE = 100
 _TELLING = 4  # a clause of this size is known again where it has run into another
-_STAMP, _MARGIN = 8, 60  # letters: of a stamp, and from the end of a text
+_NGRAM, _MARGIN = 8, 60  # letters: of a stamp, and from the end of a text
 _SIDES = np.array([0xC2B2AE3D27D4EB4F, 0x165667B19E3779F9], np.uint64)
 _OPENERS, _CLOSERS = "([（【〔“‘《「", ")]）】〕”’》」"
 _BRACKET = re.compile(f"[{re.escape(_OPENERS + _CLOSERS)}]")
@@ -26,7 +26,7 @@ def _no_hashes() -> np.ndarray:
 
 @dataclass(frozen=True)
 class Boilerplate:
-    """Sorted hashes of whole clauses, of fringes and of stamps.
+    """Sorted hashes of whole clauses, of fringes and of template_ngrams.
 
     A fringe is the start or end of a clause: boilerplate that ran into the article with no
     punctuation between them. It counts only beside its anchor, the boilerplate that it belongs to.
@@ -35,7 +35,7 @@ class Boilerplate:
 
     clauses: np.ndarray = field(default_factory=_no_hashes)
     fringes: np.ndarray = field(default_factory=_no_hashes)
-    stamps: np.ndarray = field(default_factory=_no_hashes)
+    template_ngrams: np.ndarray = field(default_factory=_no_hashes)
 
     def split(self, texts: Sequence[str]) -> tuple[list[str], list[list[str]]]:
         """What is left of each text, and its passages of boilerplate."""
@@ -65,9 +65,9 @@ class Boilerplate:
             whole = among(clauses.hashes(first, last), self.clauses)
             known = among(keys, self.fringes) | (whole & (clauses.sizes(first, last) >= _TELLING))
             ranges.append((first[known], last[known]))
-        if len(self.stamps):
-            keys, first, last = stamps(clauses)
-            known = among(keys, self.stamps)
+        if len(self.template_ngrams):
+            keys, first, last = template_ngrams(clauses)
+            known = among(keys, self.template_ngrams)
             ranges.append((first[known], last[known]))
         starts, stops = (np.sort(np.concatenate(ends)) for ends in zip(*ranges, strict=True))
         # Ranges that touch in one text are one passage.
@@ -119,11 +119,11 @@ def fringes(
     return clauses.hashes(starts, stops) + anchors[owners] * _SIDES[side], owners, starts, stops
 
 
-def stamps(clauses: Clauses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def template_ngrams(clauses: Clauses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Every place where a stamp could be: hash, start and stop."""
     edges = clauses.places.searchsorted(clauses.offsets)
-    first, last = edges[:-1], edges[1:] - _STAMP
-    long, steps = last - first >= _MARGIN, np.arange(_MARGIN - _STAMP)
+    first, last = edges[:-1], edges[1:] - _NGRAM
+    long, steps = last - first >= _MARGIN, np.arange(_MARGIN - _NGRAM)
     starts = np.append(first[long, None] + steps, last[long, None] - steps)
-    starts = starts[clauses.is_chinese(starts) & clauses.is_chinese(starts + _STAMP - 1)]
-    return clauses.hashes(starts, starts + _STAMP), starts, starts + _STAMP
+    starts = starts[clauses.is_chinese(starts) & clauses.is_chinese(starts + _NGRAM - 1)]
+    return clauses.hashes(starts, starts + _NGRAM), starts, starts + _NGRAM

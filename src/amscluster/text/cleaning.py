@@ -7,14 +7,18 @@ from typing import Any
 import numpy as np
 
 from amscluster.text.boilerplate import Boilerplate
-from amscluster.text.furniture import furniture_words
 from amscluster.text.languages import check_language
+from amscluster.text.learn_boilerplate import (
+    learn_boilerplate,
+    learn_site_words,
+    learn_template_ngrams,
+)
 from amscluster.text.markup import visible
 from amscluster.text.options import TextOptions
-from amscluster.text.recurrence import learn_boilerplate
-from amscluster.text.stamps import learn_stamps
 
-_GLANCE = 1000  # documents that show the stamps and the furniture
+_EXAMINED = 1000  # documents from which template n-grams and site words are learnt
+# The keys in a stored model, and the fields of `Boilerplate` that they hold.
+_STORED_HASHES = {"clauses": "clauses", "fringes": "fringes", "stamps": "template_ngrams"}
 
 
 @dataclass(frozen=True)
@@ -42,15 +46,15 @@ class Cleaner:
     @classmethod
     def learn(cls, titles: Sequence[str], bodies: Sequence[str], options: TextOptions) -> "Cleaner":
         """The documents must be distinct, and in an order that says nothing of their topics."""
-        options = replace(options, furniture=())
+        options = replace(options, site_words=())
         plain = cls(options).clean(titles, bodies)
-        glance = plain.texts()[:_GLANCE]
-        check_language(glance, options.segmenter)
+        examined = plain.texts()[:_EXAMINED]
+        check_language(examined, options.segmenter)
         boilerplate = learn_boilerplate(plain.titles, plain.bodies, options)
-        kept, removed = boilerplate.split(glance)
-        boilerplate = replace(boilerplate, stamps=learn_stamps(kept, options))
-        furniture = furniture_words(kept, removed, options)
-        return cls(replace(options, furniture=furniture), boilerplate)
+        kept, removed = boilerplate.split(examined)
+        boilerplate = replace(boilerplate, template_ngrams=learn_template_ngrams(kept, options))
+        site_words = learn_site_words(kept, removed, options)
+        return cls(replace(options, site_words=site_words), boilerplate)
 
     def clean(self, titles: Sequence[str], bodies: Sequence[str]) -> Articles:
         count = len(bodies)
@@ -68,8 +72,13 @@ class Cleaner:
         )
 
     def to_json(self) -> dict[str, Any]:
-        hashes = {k: v.astype("<u8").tobytes().hex() for k, v in vars(self.boilerplate).items()}
-        return {"options": asdict(self.options), "boilerplate": None if self.verbatim else hashes}
+        words = asdict(self.options)
+        words["furniture"] = words.pop("site_words")
+        hashes = {
+            key: getattr(self.boilerplate, name).astype("<u8").tobytes().hex()
+            for key, name in _STORED_HASHES.items()
+        }
+        return {"options": words, "boilerplate": None if self.verbatim else hashes}
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Cleaner":
@@ -82,5 +91,8 @@ class Cleaner:
         )
         if hashes is None:
             return cls(options, verbatim=True)
-        arrays = {key: np.frombuffer(bytes.fromhex(text), "<u8") for key, text in hashes.items()}
+        arrays = {
+            _STORED_HASHES[key]: np.frombuffer(bytes.fromhex(text), "<u8")
+            for key, text in hashes.items()
+        }
         return cls(options, Boilerplate(**arrays))

@@ -3,6 +3,7 @@
 import re
 
 from amscluster.util.entities import unescape
+from amscluster.util.urls import without_secrets
 
 # Prose has angle brackets too, as in "a<b" and "<Hamlet>", but not these.
 _HTML = re.compile(
@@ -72,3 +73,8 @@ def _unescaped(escape: re.Match[str]) -> str:
         return data.decode()  # the repr of bytes
     except UnicodeDecodeError:
         return data.decode("latin-1")  # of a text, as in \xa0
+
+
+def one_line(text: str, length: int) -> str:
+    line = " ".join(without_secrets(without_entities(text)).replace("\0", "").split())
+    return line if len(line) <= length else line[: length - 1] + "…"

@@ -13,4 +13,4 @@ class TextOptions:
     segmenter: str = "rjieba"
     dictionary: tuple[tuple[str, int | None], ...] = ()  # word, frequency
     stop_words: tuple[str, ...] = ()  # beside the built-in Chinese and English ones
-    furniture: tuple[str, ...] = ()  # stop words that were learnt from the corpus
+    site_words: tuple[str, ...] = ()  # stop words that were learnt from the corpus

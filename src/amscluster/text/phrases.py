@@ -6,12 +6,13 @@ keep putting the same characters or words beside a term, those belong to it.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 from amscluster.text.grammar import SUFFIXES, can_bound_phrase, is_word
-from amscluster.text.normalise import fold_each, is_han
+from amscluster.text.normalise import HAN, fold_each, is_han
 from amscluster.text.options import TextOptions
 from amscluster.text.segment import segmenter
 from amscluster.text.terms import term_of
@@ -23,6 +24,9 @@ _LONGEST_CHINESE, _LONGEST_ENGLISH = 12, 5  # characters, words
 _CHINESE_RUN = re.compile(r"[^\W_]*")
 _ENGLISH_RUN = re.compile(r"(?:[ -][A-Za-z0-9]+)*")
 _ENGLISH_WORD = re.compile(r"[ -][A-Za-z0-9]+")
+
+_WORD_RUN = re.compile(rf"[{HAN}]+|[^\W{HAN}]+")
+_ENDING = re.compile(r"(?<=...)(?:ies|ing|ers?|es?|s|y)$")
 
 
 @dataclass(slots=True)
@@ -142,3 +146,32 @@ class Mentions:
             [(token, len(token) - end) for token, end in spans[::-1] if end < len(token)],
             [(token, end - len(mention.term)) for token, end in spans if end > len(mention.term)],
         ]
+
+
+def distinct(phrases: Iterable[str], most: int) -> list[str]:
+    """The first phrases that do not repeat one before them."""
+    kept: list[str] = []
+    for phrase in phrases:
+        if not repeats(phrase, kept):
+            kept.append(phrase)
+            if len(kept) == most:
+                break
+    return kept
+
+
+def repeats(phrase: str, others: list[str]) -> bool:
+    return not all(map(_stems(phrase).isdisjoint, map(_stems, others)))
+
+
+@lru_cache(maxsize=1000)
+def _stems(phrase: str) -> set[str]:
+    """Pairs of Chinese characters, and the starts of other words: Tory and Tories share one."""
+    stems: set[str] = set()
+    for run in _WORD_RUN.findall(phrase.lower()):
+        if is_han(run[0]):
+            stems.update(run[n : n + 2] for n in range(max(len(run) - 1, 1)))
+        elif any(map(str.isdigit, run)):
+            stems.add(run)
+        else:
+            stems.add(_ENDING.sub("", run)[:7])
+    return stems

@@ -6,10 +6,9 @@ import tempfile
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from amscluster.text.negation import join_chinese, join_english
+from amscluster.text.languages import FOREIGN, cut_mixed
 from amscluster.text.options import SEGMENTERS, TextOptions
-from amscluster.text.scripts import FOREIGN, cut_mixed
-from amscluster.text.spelling import joined, spell_each, spelling
+from amscluster.text.spelling import join_chinese, join_english, joined, spell_each, spelling
 from amscluster.text.terms import stop_words
 from amscluster.util.errors import InputError
 

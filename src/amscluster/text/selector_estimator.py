@@ -9,8 +9,8 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from amscluster.cluster.checks import check_counts
 from amscluster.text.selectors import rank_terms, term_scores
+from amscluster.util.errors import check_counts
 
 
 class TermSelector(SelectorMixin, BaseEstimator):

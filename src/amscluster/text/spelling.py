@@ -1,10 +1,20 @@
-"""Text as the segmenters see it: words in upper case, and spaces for everything else."""
+"""Text as the segmenters see it: words in upper case, and spaces for everything else.
+
+A negation stays with its word, so that 不好吃 does not count as 好吃.
+"""
 
 import re
 import unicodedata
 from collections.abc import Container, Sequence
 
-from amscluster.text.normalise import SPACE, CharacterMap, code_points, fold_each, from_code_points
+from amscluster.text.normalise import (
+    HAN,
+    SPACE,
+    CharacterMap,
+    code_points,
+    fold_each,
+    from_code_points,
+)
 
 _LINK = re.compile(r"(?:https?://|www\.)[!-~]+", re.I)
 _MAIL = re.compile(r"(?a)(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
@@ -14,6 +24,15 @@ _INITIALS = re.compile(r"\.(?<=[A-Z]\.)(?<![A-Za-z.][A-Z]\.)[A-Z](?:\.[A-Z])*(?!
 _CAPITALS = re.compile(r"[A-Z](?<![A-Za-z0-9].)[A-Z]*(?:((?:[ '][A-Z]+){2,})|[A-Z])(?![A-Za-z0-9])")
 _LONGEST_ACRONYM = 4
 _BETWEEN_TEXTS = "\x1e"  # folding leaves no control characters
+
+ENGLISH_MARK = "not"
+_CHINESE_NEGATION = re.compile(
+    f"([不没未])(?<![^ ].)(?:是|有)?(?: ?(?:很|太|够|大|算|特别|那么|怎么))? ([{HAN}]+)"
+)
+# The apostrophe is a space by now, so "isn't" is ISN T.
+_ENGLISH_NEGATION = re.compile(
+    r"N(?:(?<![^ ]N)(?:OT|EVER)|( T)) (?:(?:VERY|SO|TOO) )?([A-Z]{2,})(?![^ ])"
+)
 
 
 def spelling(text: str) -> str:
@@ -47,3 +66,17 @@ def _word_characters(character: str) -> int:
     if character.isalnum() or unicodedata.category(character) in ("Mn", "Mc"):
         return ord(character.upper() if character.isascii() else character)
     return ord(character) if character == _BETWEEN_TEXTS else SPACE
+
+
+def join_chinese(tokens: str, stopped: Container[str]) -> str:
+    """`tokens` have one space between them, and more where the text had a break."""
+    return _CHINESE_NEGATION.sub(lambda m: m[0] if m[2] in stopped else m[1] + m[2], tokens)
+
+
+def join_english(spelt: str, stopped: Container[str]) -> str:
+    def join(match: re.Match[str]) -> str:
+        if match[2].lower() in stopped:
+            return match[0]
+        return ("N " if match[1] else "") + ENGLISH_MARK + match[2]
+
+    return _ENGLISH_NEGATION.sub(join, spelt)

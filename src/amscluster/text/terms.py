@@ -7,11 +7,10 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.text.negation import ENGLISH_MARK
+from amscluster.text.languages import FOREIGN
 from amscluster.text.normalise import HAN, is_han, normalise
 from amscluster.text.options import TextOptions
-from amscluster.text.scripts import FOREIGN
-from amscluster.text.spelling import joined, spelling
+from amscluster.text.spelling import ENGLISH_MARK, joined, spelling
 
 LONGEST_TERM = 40
 # The English stop list was made for web search; these are words of the news.
@@ -50,7 +49,7 @@ def term_of(options: TextOptions) -> Callable[[str], str | None]:
     Terms are in lower case, but for acronyms that would then be stop words.
     """
     stopped, written = stop_words(options), as_written(options)
-    unwanted = _closed_up(options.stop_words + options.furniture)
+    unwanted = _closed_up(options.stop_words + options.site_words)
 
     def term(token: str) -> str | None:
         word = token.lower()
@@ -80,7 +79,7 @@ def stop_words(options: TextOptions) -> frozenset[str]:
     # The longer words of these lists include Moscow and life.
     others = stopwordsiso.stopwords(_OTHER_SCRIPTS)
     built_in |= {word for word in others if len(word) <= 3 and FOREIGN.match(word)}
-    built_in |= {word.lower() for word in options.furniture}
+    built_in |= {word.lower() for word in options.site_words}
     # A word in the user's dictionary is wanted, whatever the built-in lists say.
     wanted = _closed_up(word for word, _ in options.dictionary)
     return frozenset((built_in - wanted) | _closed_up(options.stop_words))

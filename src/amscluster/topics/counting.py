@@ -1,7 +1,11 @@
-"""Cleaning and segmenting on all cores. Workers import this module, so it stays free of Numba."""
+"""Drawing the sample that a model learns from, and cleaning and segmenting documents.
+
+Worker processes import this module, so it stays free of Numba.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +16,17 @@ from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts, Tokens, merge_counts, tokenise
 from amscluster.text.options import TextOptions
 from amscluster.text.reprints import sketches
-from amscluster.topics.documents import WORTH_PROCESSES, cost, cut, strings
-from amscluster.topics.sample import draw_sample
+from amscluster.topics.documents import WORTH_PROCESSES, cost, cut, lengths, strings, with_hashes
 from amscluster.topics.settings import FitSettings
-from amscluster.util.parallel import helpers, thread_count
+from amscluster.util.errors import InputError
+from amscluster.util.parallel import overlapped, thread_count, worker_map
 from amscluster.util.progress import SILENT, Progress
 
 _TITLE_WEIGHT = 3  # a word in a title counts as this many in the body
 _NOTICE_LENGTH, _OPENING_LENGTH = 80, 200
 _ENOUGH = 4000  # documents to learn the boilerplate from, or half the sample if that is more
+
+_SAMPLE_BYTES = 400_000_000
 
 
 @dataclass(frozen=True)
@@ -83,8 +89,8 @@ def count_sample(
     sample = draw_sample(documents, settings.sample_size, settings.seed, progress)
     progress.start("Segmenting", len(sample))
     options = settings.options
-    parts, rehearsal = [], (Cleaner(options), sample.take([0]))
-    with helpers(_count_pair, rehearsal, cost(sample) >= WORTH_PROCESSES) as count:
+    parts, warm_up_item = [], (Cleaner(options), sample.take([0]))
+    with worker_map(_count_pair, warm_up_item, cost(sample) >= WORTH_PROCESSES) as count:
         cleaner = learn_cleaner(sample, options)
         for part in count((cleaner, piece) for piece in cut(sample, thread_count())):
             parts.append(part)
@@ -117,3 +123,30 @@ def text_facts(documents: pa.Table) -> dict[str, pa.ChunkedArray]:
         "terms": documents["terms"],
         "sketch": documents["sketch"],
     }
+
+
+def draw_sample(tables: Iterable[pa.Table], limit: int, seed: int, progress: Progress) -> pa.Table:
+    """The distinct texts with the lowest hashes, in that order, with their `occurrences`."""
+    held: list[pa.Table] = []
+    ceiling, added_rows, added_bytes = np.iinfo(np.uint64).max, 0, 0
+    for piece in overlapped(partial(with_hashes, seed=seed), tables):
+        progress.advance(len(piece))
+        piece = piece.filter(piece["hash"].to_numpy() <= ceiling)
+        held.append(piece.append_column("occurrences", pa.array(np.ones(len(piece), np.int64))))
+        added_rows, added_bytes = added_rows + len(piece), added_bytes + piece.nbytes
+        if added_rows > limit or added_bytes > _SAMPLE_BYTES:
+            held, added_rows, added_bytes = [_lowest(held, limit)], 0, 0
+            if len(held[0]) == limit or lengths(held[0]).sum() >= _SAMPLE_BYTES:
+                ceiling = held[0]["hash"][-1].as_py()
+    if not sum(map(len, held)):
+        raise InputError("There are no documents to cluster.")
+    return _lowest(held, limit)
+
+
+def _lowest(held: list[pa.Table], limit: int) -> pa.Table:
+    table = pa.concat_tables(held)
+    _, first, which = np.unique(table["hash"].to_numpy(), return_index=True, return_inverse=True)
+    occurrences = np.bincount(which, table["occurrences"].to_numpy()).astype(np.int64)
+    count = min(limit, np.cumsum(lengths(table)[first]).searchsorted(_SAMPLE_BYTES) + 1)
+    table = table.drop_columns("occurrences").take(first[:count])
+    return table.append_column("occurrences", pa.array(occurrences[:count]))

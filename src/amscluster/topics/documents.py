@@ -1,11 +1,14 @@
 """Documents as the model sees them: Arrow tables of a text, a title and perhaps a vector."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
+
+from amscluster.util.errors import InputError
 
 # No other column, and so no label, reaches the model.
 COLUMNS = ["text", "title", "vector"]
@@ -84,3 +87,19 @@ def digests(hashes: np.ndarray, seed: int) -> np.ndarray:
 
 def _shuffler(seed: int) -> int:
     return (2 * seed * 0x9E3779B97F4A7C15 + 1) % 2**64
+
+
+def checked_vectors(vectors: Any, source: object, first_row: int = 0) -> np.ndarray:
+    try:
+        with np.errstate(over="ignore"):
+            numbers = np.array(vectors, np.float32)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{source} must hold only numbers, in rows of one length.") from error
+    if numbers.ndim != 2:
+        raise InputError(f"{source} must be documents by numbers, not of shape {numbers.shape}.")
+    bad = np.flatnonzero(~np.isfinite(numbers).all(axis=1))
+    if len(bad):
+        raise InputError(
+            f"{source} has a missing or infinite value in row {first_row + bad[0] + 1}."
+        )
+    return numbers

@@ -11,16 +11,15 @@ from amscluster.text import reprints
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts
 from amscluster.text.languages import languages
+from amscluster.topics.build_tree import build_tree
 from amscluster.topics.counting import CountedSample
 from amscluster.topics.documents import as_matrix, strings
 from amscluster.topics.embeddings import with_embeddings
 from amscluster.topics.features import Features
-from amscluster.topics.growing import grow
-from amscluster.topics.model import Model, known_share
+from amscluster.topics.model import Model, Profiles, known_share
 from amscluster.topics.naming import Namer
-from amscluster.topics.profiles import Profiles
 from amscluster.topics.settings import FitSettings
-from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER, Summary, Topic
+from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER, FitSummary, Topic
 from amscluster.topics.views import fit_views, joined
 from amscluster.util.errors import InputError
 from amscluster.util.parallel import single_threaded_blas
@@ -81,24 +80,24 @@ def _fit_rows(
         views, graph = fit_views(rows, features.scripts(rows), np.random.default_rng(seed))
         points = views.points(rows)
         words = Rows(features.words(rows), rows.vectors)
-        growth = grow(words, points, graph, settings.n_clusters, seed)
-        labels, winner = growth.tree.place(joined(points))[0], growth.jury.voters[0]
+        built = build_tree(words, points, graph, settings.n_clusters, seed)
+        labels, winner = built.tree.place(joined(points))[0], built.ensemble.members[0]
         silhouette = mean_silhouettes(points[winner.view], [labels], "cosine", seed)[0]
-    summary = Summary(
+    summary = FitSummary(
         view=winner.view + (" + vectors" if rows.vectors.size else ""),
         metric=winner.metric,
-        n_runs=len(growth.jury.voters),
-        agreement=growth.agreement,
+        n_runs=len(built.ensemble.members),
+        agreement=built.agreement,
         silhouette=float(silhouette),
-        k_curve=growth.k_curve,
+        k_curve=built.k_curve,
         fitted_on=len(rows),
         reprints=0,
         seed=seed,
         sample_size=settings.sample_size,
     )
-    parts = features, views, growth.tree, growth.jury, Profiles.fit(rows.terms, labels, known)
+    parts = features, views, built.tree, built.ensemble, Profiles.fit(rows.terms, labels, known)
     name, prompt = settings.embedding_model, settings.embedding_prompt
-    return Model(cleaner, name, prompt, *parts, summary, growth.topics)
+    return Model(cleaner, name, prompt, *parts, summary, built.topics)
 
 
 def _topics(model: Model, namer: Namer, assigned: pa.Table) -> list[Topic]:

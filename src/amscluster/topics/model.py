@@ -1,4 +1,8 @@
-"""A fitted model, and how it assigns documents."""
+"""A fitted topic model, its parts, and how it assigns documents.
+
+The `Tree` gives a document its topic and subtopic, the `Ensemble` says how sure that is, and the
+`Profiles` say how typical the document is of its topic.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,8 +11,12 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
-from amscluster.embed.rows import Rows
+from amscluster.cluster.borders import Borders
+from amscluster.cluster.groups import membership
+from amscluster.cluster.kmeans import distances
+from amscluster.embed.rows import Rows, multiply
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts
 from amscluster.text.options import TextOptions
@@ -17,12 +25,97 @@ from amscluster.topics.counting import clean, count_piece, text_facts
 from amscluster.topics.documents import WORTH_PROCESSES, as_lists, as_matrix, cost, pieces
 from amscluster.topics.embeddings import with_embeddings
 from amscluster.topics.features import Features
-from amscluster.topics.jury import Jury
-from amscluster.topics.profiles import Profiles
-from amscluster.topics.summary import NO_CLUSTER, Summary, Topic
-from amscluster.topics.tree import Tree
+from amscluster.topics.summary import NO_CLUSTER, FitSummary, Topic
 from amscluster.topics.views import MAP_VIEW, Views, joined
-from amscluster.util.parallel import single_threaded_blas, stream_processes
+from amscluster.util.norms import row_squares
+from amscluster.util.parallel import map_threads, single_threaded_blas, stream_processes
+
+UNFIT_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Tree:
+    branches: Borders
+    leaves: Borders  # of all branches, side by side
+    branch_of: np.ndarray  # each leaf's
+    subtopic_of: np.ndarray  # each leaf's id
+
+    def place(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's branch, and its subtopic's id."""
+        branches = self.branches.clusters(points)
+        scores = np.where(self.branch_of == branches[:, None], self.leaves.scores(points), -np.inf)
+        return branches, self.subtopic_of[scores.argmax(axis=1)]
+
+
+@dataclass(frozen=True)
+class Member:
+    view: str
+    metric: str
+    centres: np.ndarray
+    clusters: np.ndarray  # the delivered cluster that each centre mostly falls in
+
+    def costs(self, points: dict[str, np.ndarray]) -> np.ndarray:
+        """Squared distances, documents by centres."""
+        costs = distances(points[self.view], self.centres, self.metric)
+        return costs**2 if self.metric == "cityblock" else costs
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    members: list[Member]  # the first is the run that AMS chose
+
+    def nearest(self, points: dict[str, np.ndarray]) -> np.ndarray:
+        """Each document's cluster by the first run alone, as a model of format 1 assigns."""
+        return self.members[0].clusters[self.members[0].costs(points).argmin(axis=1)]
+
+    def confidence(self, points: dict[str, np.ndarray], clusters: np.ndarray) -> np.ndarray:
+        """The mean of the runs' votes for each document's cluster.
+
+        A run votes near 1 for a document deep inside that cluster, a half for one on its border,
+        and near 0 for one that it puts firmly elsewhere.
+        """
+
+        def vote(member: Member) -> np.ndarray:
+            # With a row for each centre, the minima run along long rows.
+            costs = np.ascontiguousarray(member.costs(points).T)
+            agrees = member.clusters[:, None] == clusters
+            own = np.where(agrees, costs, 1e20).min(axis=0) + 1e-9
+            rival = np.where(agrees, 1e20, costs).min(axis=0) + 1e-9
+            return rival / (own + rival)
+
+        return np.asarray(sum(map_threads(vote, self.members))) / len(self.members)
+
+
+@dataclass(frozen=True)
+class Profiles:
+    centroids: np.ndarray  # terms by clusters, unit columns
+    floor: float  # all but UNFIT_SHARE of the fitted documents are above it
+
+    @classmethod
+    def fit(cls, terms: sparse.csr_array, labels: np.ndarray, known: np.ndarray) -> "Profiles":
+        everyone = np.arange(len(labels))
+        sums = (membership(labels) @ terms).T.toarray(order="C")
+        lengths = np.maximum(np.linalg.norm(sums, axis=0), 1e-9)
+        similarities = multiply(terms, sums / lengths)
+        # Each document is left out of its own centroid, to be judged as a new one would be.
+        length, squares = lengths[labels], row_squares(terms)
+        overlap = similarities[everyone, labels] * length
+        remaining = np.sqrt(np.maximum(length**2 - 2 * overlap + squares, 1e-3))
+        similarities[everyone, labels] = (overlap - squares) / remaining
+        floor = np.quantile(_contrast(similarities, labels, known), UNFIT_SHARE)
+        return cls(sums / lengths, max(float(floor), 0))
+
+    def typicality(
+        self, terms: sparse.csr_array, labels: np.ndarray, known: np.ndarray
+    ) -> np.ndarray:
+        return _contrast(multiply(terms, self.centroids), labels, known)
+
+
+def _contrast(similarities: np.ndarray, labels: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Likeness to the own cluster beyond that to the others, less for terms that are unknown."""
+    own = similarities[np.arange(len(labels)), labels]
+    others = (similarities.sum(axis=1) - own) / max(1, similarities.shape[1] - 1)
+    return (own - others) * np.sqrt(known)
 
 
 @dataclass(frozen=True)
@@ -32,10 +125,10 @@ class Model:
     embedding_prompt: str | None
     features: Features
     views: Views
-    tree: Tree | None  # a model of format 1 has topics only, and its jury assigns them
-    jury: Jury
+    tree: Tree | None  # a model of format 1 has topics only, and its ensemble assigns them
+    ensemble: Ensemble
     profiles: Profiles
-    summary: Summary
+    summary: FitSummary
     topics: list[Topic]  # topics, then subtopics
 
     @property
@@ -69,7 +162,7 @@ class Model:
         with single_threaded_blas():
             points = self.views.points(rows)
             branches, labels, subtopics = self._place(points)
-            confidence = self.jury.confidence(points, branches)
+            confidence = self.ensemble.confidence(points, branches)
         typicality = self.profiles.typicality(rows.terms, branches, known_share(counts, rows))
         for row in np.flatnonzero(np.diff(rows.terms.indptr) == 0).tolist():
             texts = (documents[name][row].as_py() for name in ("title", "text"))
@@ -91,7 +184,7 @@ class Model:
     def _place(self, points: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each document's branch, and the ids of its topic and subtopic."""
         if self.tree is None:
-            branches = self.jury.nearest(points)
+            branches = self.ensemble.nearest(points)
             return branches, branches.copy(), np.full(len(branches), NO_CLUSTER)
         branches, subtopics = self.tree.place(joined(points))
         parents = {topic.id: topic.parent for topic in self.topics if topic.level == "subtopic"}

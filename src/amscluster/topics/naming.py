@@ -11,8 +11,7 @@ from scipy import sparse
 
 from amscluster.text.grammar import aptness
 from amscluster.text.options import TextOptions
-from amscluster.text.phrases import Excerpt, Mentions, excerpts_of
-from amscluster.text.repeats import distinct, repeats
+from amscluster.text.phrases import Excerpt, Mentions, distinct, excerpts_of, repeats
 from amscluster.text.weights import document_frequencies
 from amscluster.topics.summary import Topic
 

@@ -7,7 +7,7 @@ from amscluster.cluster.agreement import ams_scores
 from amscluster.cluster.communities import communities
 from amscluster.cluster.groups import means, renumbered, without_strays
 from amscluster.cluster.merging import MAX_GROUPS, Merges, merge
-from amscluster.embed.noise import is_noise
+from amscluster.embed.noise import lacks_structure
 from amscluster.embed.rows import Rows
 from amscluster.util.norms import unit_rows
 
@@ -29,7 +29,7 @@ def divisions(
 ) -> list[np.ndarray]:
     """Ways to divide the documents `own` into at most `most` parts. AMS chose the first."""
     words = words[own]
-    if most == 1 or is_noise(words, rng):
+    if most == 1 or lacks_structure(words, rng):
         return [np.zeros(len(own), np.int32)]
     share, degrees, inside = len(own) / len(points), graph[own].sum(axis=1), graph[own][:, own]
     usual = min(most, max(2, round(_PARTS * np.sqrt(share))))
@@ -56,7 +56,7 @@ def _rejoined(
     merged, parts = parts.copy(), parts.copy()
     for (kept, gone), cost in zip(merges.pairs, merges.costs, strict=True):
         merged[merged == gone] = kept
-        if cost < 1 - _ALIKE and is_noise(words[merged == kept], rng):
+        if cost < 1 - _ALIKE and lacks_structure(words[merged == kept], rng):
             parts[merged == kept] = kept
     return renumbered(parts)
 

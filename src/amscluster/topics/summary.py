@@ -24,7 +24,7 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Summary:
+class FitSummary:
     view: str
     metric: str
     n_runs: int

@@ -12,7 +12,13 @@ import numpy as np
 from scipy import sparse
 
 from amscluster.embed.graph import neighbour_graph, walk, weighty_terms
-from amscluster.embed.linear import evening, latent_axes, latent_points, principal_axes, ridge
+from amscluster.embed.linear import (
+    latent_axes,
+    latent_points,
+    partial_whitening,
+    principal_axes,
+    ridge,
+)
 from amscluster.embed.rows import Rows
 from amscluster.util.norms import scale_rows, unit_rows
 from amscluster.util.parallel import map_threads
@@ -52,8 +58,8 @@ def fit_views(
 ) -> tuple[Views, sparse.csr_array]:
     """The views, and their neighbour graph. `languages` has a number for each document's."""
     # A few directions hold most of an embedding's spread, and would merge the topics along them.
-    evened = evening(rows.vectors, rng)
-    rows, terms = Rows(rows.terms, rows.vectors @ evened), weighty_terms(rows.terms)
+    whitening = partial_whitening(rows.vectors, rng)
+    rows, terms = Rows(rows.terms, rows.vectors @ whitening), weighty_terms(rows.terms)
     graph = neighbour_graph(Rows(terms, rows.vectors))
     dimensions = int(np.clip(_DIMENSIONS_BY_ROOT * np.sqrt(len(rows)), *_DIMENSIONS))
     latent = latent_points(rows, dimensions, rng)
@@ -80,7 +86,7 @@ def fit_views(
     draft = joined(regressed(_DRAFT_WALK, _DRAFT_RIDGE_STEPS).points(rows))
     graph = neighbour_graph(Rows(terms, np.hstack([rows.vectors, _DRAFT_WEIGHT * draft])))
     views = regressed(_WALKS, _RIDGE_STEPS)
-    views.weights[terms.shape[1] :] = evened @ views.weights[terms.shape[1] :]
+    views.weights[terms.shape[1] :] = whitening @ views.weights[terms.shape[1] :]
     return views, graph
 
 

@@ -1,4 +1,8 @@
-"""The error that commands show without a traceback."""
+"""The error that commands show without a traceback, and checks that raise it."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
 
 
 class InputError(ValueError):
@@ -18,3 +22,14 @@ def describe_failure(error: BaseException) -> str:
 def printable(text: str) -> str:
     """Users' text must not reach a terminal as escape codes."""
     return "".join(each if each.isprintable() else " " for each in text)
+
+
+def check_counts(least: int = 1, **values: Any) -> None:
+    for name, value in values.items():
+        if not isinstance(value, Integral) or int(value) < least:
+            raise InputError(f"{name} must be a whole number of {least} or more, not {value!r}.")
+
+
+def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InputError(f"Unknown {name} {value!r}: choose one of {', '.join(choices)}.")

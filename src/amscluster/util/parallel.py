@@ -61,7 +61,7 @@ def overlapped(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterato
 
 
 @contextmanager
-def meanwhile(work: Callable[..., Result], *arguments: Any) -> Iterator[Future[Result]]:
+def in_background(work: Callable[..., Result], *arguments: Any) -> Iterator[Future[Result]]:
     """Work that releases the GIL, done by the end of the block; beside it, given a second core."""
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(work, *arguments)
@@ -109,12 +109,12 @@ def stream_processes(
 
 
 @contextmanager
-def helpers(
-    work: Callable[[Item], Result], rehearsal: Item, wanted: bool
+def worker_map(
+    work: Callable[[Item], Result], warm_up_item: Item, wanted: bool
 ) -> Iterator[Callable[[Iterable[Item]], Iterable[Result]]]:
     """Gives `partial(map, work)`, shared with processes if they are `wanted`, or else threads.
 
-    They start at once and load what they need by a `rehearsal`, while the caller makes the items.
+    They start at once and load what they need on `warm_up_item`, while the caller makes the items.
     """
     if not wanted or thread_count() == 1:
         yield partial(map_threads, work)
@@ -130,7 +130,7 @@ def helpers(
 
     with _pool(work, others) as submit:
         for _ in range(others):
-            submit(rehearsal)
+            submit(warm_up_item)
         yield apply
 
 

@@ -22,7 +22,7 @@ from pydantic import (
     model_validator,
 )
 
-from amscluster.cluster.ensemble import METRICS, OPTIMISERS
+from amscluster.cluster.options import METRICS, OPTIMISERS
 from amscluster.corpus.options import ReadOptions
 from amscluster.text.options import SEGMENTERS, SELECTORS
 from amscluster.topics.settings import MAX_CLUSTERS, MAX_SEED, SAMPLE_SIZE

@@ -23,7 +23,7 @@ _IMPORT = re.compile(r"^\s*from (amscluster[\w.]*) import (\([^)]*\)|.*)", re.MU
 # Files that a module reads, relative to its folder.
 _DATA = {
     "amscluster.report.html.page": "templates/*",
-    "amscluster.study.tables.builtin": "data/*.csv",
+    "amscluster.study.tables.study": "data/*.csv",
 }
 
 

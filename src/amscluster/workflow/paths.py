@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any
 
-from amscluster.cluster.ensemble import RUNS_PER_BLOCK
+from amscluster.cluster.options import RUNS_PER_BLOCK
 from amscluster.study.grid import Grid
 from amscluster.workflow.config import WORDS, Config
 

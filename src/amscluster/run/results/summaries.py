@@ -31,11 +31,11 @@ from amscluster.run.results.quoting import excerpt, readable, sample_of
 from amscluster.run.results.timeline import by_date, count_by_topic, timeline
 from amscluster.run.results.trends import Trends, find_trends
 from amscluster.run.store import Run
-from amscluster.text.one_line import one_line
+from amscluster.text.markup import one_line
 from amscluster.topics.documents import as_matrix
 from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER
 from amscluster.util.atomic import write_json
-from amscluster.util.parallel import meanwhile, single_threaded_blas
+from amscluster.util.parallel import in_background, single_threaded_blas
 from amscluster.util.parquet_files import write_parquet
 from amscluster.util.spreadsheet import write_csv
 from amscluster.util.urls import without_secrets
@@ -90,7 +90,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
     mapped, typical = examples.mapped, {id: examples.typical(id) for id in ids}
     points = as_matrix(run.take("assigned", mapped, ["point"]), "point")
     quoted = np.concatenate([mapped, examples.uncertain, *typical.values()])
-    with single_threaded_blas(), meanwhile(examples.documents, run, quoted) as quoting:
+    with single_threaded_blas(), in_background(examples.documents, run, quoted) as quoting:
         places = map_layout(points, clusters[mapped], summary.seed)
     shown, (x, y) = quoting.result(), places.astype(np.float64).round(4).T.tolist()
     predicted = origin.kind == "predict"

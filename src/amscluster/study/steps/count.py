@@ -8,9 +8,8 @@ import numpy as np
 from amscluster.study.matrices import write_matrix
 from amscluster.text.count import merge_counts
 from amscluster.text.word_lists import WordFiles
-from amscluster.topics.counting import count_terms, learn_cleaner
+from amscluster.topics.counting import count_terms, draw_sample, learn_cleaner
 from amscluster.topics.documents import WORTH_PROCESSES, cost, pieces
-from amscluster.topics.sample import draw_sample
 from amscluster.util.parallel import stream_processes
 from amscluster.util.parquet_files import count_rows, read_tables, shard_rows, take_rows
 from amscluster.util.progress import SILENT

@@ -6,11 +6,10 @@ import numpy as np
 
 from amscluster.cluster.agreement import shared_pairs
 from amscluster.cluster.ams import metric_runs
-from amscluster.cluster.ensemble import RUNS_PER_BLOCK
+from amscluster.cluster.options import RUNS_PER_BLOCK
 from amscluster.cluster.silhouette import mean_silhouettes
 from amscluster.study.classes import Classes
-from amscluster.study.pairs import write_pairs
-from amscluster.study.points import read_points
+from amscluster.study.ensemble_files import read_points, write_pairs
 from amscluster.util.parallel import single_threaded_blas
 from amscluster.util.parquet_files import read_columns, write_table
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from amscluster.cluster.k_names import DEFAULT_RULE
+from amscluster.cluster.options import DEFAULT_RULE
 
 SCALES = ("auto", "standard", "minmax", "none")
 BUILT_IN = ("iris", "wine", "yeast")

@@ -1,4 +1,4 @@
-"""Cluster a file of numbers, or assign one by a saved model, and write the results."""
+"""Clustering a file of numbers, or assigning one by a saved model, and writing the results."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,12 +6,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from amscluster.cluster.k_choice import KChoice
+from amscluster.cluster.k_choice import KChoice, choose_k
+from amscluster.cluster.kmeans import kmeans_runs
+from amscluster.cluster.swarm import swarm_kmeans
 from amscluster.corpus.numbers.columns import RESULT_COLUMNS
 from amscluster.corpus.numbers.options import TableOptions
 from amscluster.corpus.numbers.read import NumberTable, read_number_table
-from amscluster.study.tables.fit import fit_table
-from amscluster.study.tables.model import TableModel
+from amscluster.study.tables.model import ColumnScale, TableModel
+from amscluster.study.tables.names import name_clusters
 from amscluster.study.tables.options import FitOptions
 from amscluster.study.tables.report import write_table_report
 from amscluster.study.tables.result import TableResult
@@ -20,6 +22,9 @@ from amscluster.util.errors import InputError
 from amscluster.util.out_folder import check_output_folder, output_folder
 from amscluster.util.parquet_files import write_parquet
 from amscluster.util.spreadsheet import write_csv
+
+MAX_CLUSTERS = 1000
+SWARM_ROWS = 20_000  # above this the swarm searches a sample, and k-means finishes on all
 
 
 def cluster_table(
@@ -108,3 +113,35 @@ def _clusters(result: TableResult) -> pa.Table:
     columns = [np.arange(len(sizes)), result.model.names, sizes, *means.T]
     names = ["cluster", "name", "size", *(f"mean_{name}" for name in result.model.features)]
     return pa.table([pa.array(each, from_pandas=True) for each in columns], names)
+
+
+def fit_table(
+    values: np.ndarray, features: list[str], options: FitOptions
+) -> tuple[TableModel, KChoice | None]:
+    """Clusters are numbered from the largest, and do not depend on the order of the rows."""
+    # As bytes, rows sort in one pass instead of one for each column; adding 0 makes -0.0 into 0.0.
+    rows = np.ascontiguousarray(values + 0.0).view(f"V{values[0].nbytes}")
+    values = np.sort(rows, axis=0).view(values.dtype)
+    scaling = ColumnScale.fit(values, options.scale)
+    points = scaling.apply(values)
+    k, choice = options.n_clusters, None
+    if max(k or 0, options.k_max or 0) > MAX_CLUSTERS or (k is not None and k < 2):
+        raise InputError(f"the number of clusters must be from 2 to {MAX_CLUSTERS:,}.")
+    distinct = 1 + int((points[1:] != points[:-1]).any(axis=1).sum())
+    if distinct < (k or 2):
+        raise InputError(
+            f"{distinct:,} of its {len(points):,} rows are distinct, too few for {k or 2} "
+            "clusters. Add rows, or lower --n-clusters."
+        )
+    if k is None:
+        choice = choose_k(points, options.seed, rule=options.rule, k_max=options.k_max)
+        k = choice.k
+    rng = np.random.default_rng(options.seed)
+    sample = points if len(points) <= SWARM_ROWS else rng.choice(points, SWARM_ROWS, replace=False)
+    best = swarm_kmeans(sample, k, "euclidean", options.seed)
+    if sample is not points:
+        (best,) = kmeans_runs(points, k, "euclidean", [options.seed], init=best.centres)
+    sizes = np.bincount(best.labels, minlength=k)
+    centres = best.centres[np.lexsort([*best.centres.T[::-1], -sizes])]
+    names = name_clusters(centres, points, features, scaling)
+    return TableModel(features, scaling, centres, names), choice

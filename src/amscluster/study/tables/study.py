@@ -2,13 +2,13 @@
 
 import logging
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import mode
 from typing import Any
 
 import numpy as np
 
-from amscluster.study.tables.builtin import PAPER_K, PAPER_SILHOUETTE_PEAK, load_builtin
 from amscluster.study.tables.model import ColumnScale
 from amscluster.study.tables.options import BUILT_IN, STUDY_FORMAT
 from amscluster.util.atomic import write_json
@@ -18,6 +18,9 @@ SEEDS = 5
 MAX_ROWS = 5000  # a larger table is studied on a sample
 MAX_CLASSES = 100
 PAPER_RULE_K_MAX = 12  # its 30 runs at every K are most of the study's time
+
+PAPER_K = {"iris": 3, "wine": 4, "yeast": 4}
+PAPER_SILHOUETTE_PEAK = {"iris": 2, "wine": 3, "yeast": 3}
 
 
 def study_table(table: str, out: Path, seed: int = 0, seeds: int = SEEDS) -> None:
@@ -126,3 +129,17 @@ def _optimise(
             }
         )
     return trials
+
+
+def load_builtin(name: str) -> tuple[np.ndarray, np.ndarray]:
+    """A table's measurements, and each row's class as a number."""
+    if name == "yeast":
+        path, first = Path(__file__).with_name("data") / "yeast.csv", 1
+    else:
+        # scikit-learn's own files: importing it takes longer than studying them.
+        package = find_spec("sklearn")
+        assert package and package.origin
+        file = {"iris": "iris.csv", "wine": "wine_data.csv"}[name]
+        path, first = Path(package.origin).parent / "datasets" / "data" / file, 0
+    cells = np.loadtxt(path, dtype=str, delimiter=",", skiprows=1)
+    return cells[:, first:-1].astype(float), np.unique(cells[:, -1], return_inverse=True)[1]

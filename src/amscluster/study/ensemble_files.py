@@ -1,10 +1,19 @@
-"""The file that holds, for each two runs, how many pairs of documents both put together."""
+"""The files that an ensemble is judged from: an embedding's points, and the runs' shared pairs.
+
+The points' file has an id and then a column for each axis. The pairs' file holds, for each two
+runs, how many pairs of documents both put together.
+"""
 
 from pathlib import Path
 
 import numpy as np
 
-from amscluster.util.parquet_files import read_columns, read_facts, write_table
+from amscluster.util.parquet_files import read_columns, read_facts, read_table, write_table
+
+
+def read_points(path: Path) -> np.ndarray:
+    columns = read_table(path).drop_columns("id").columns
+    return np.column_stack([column.to_numpy() for column in columns])
 
 
 def write_pairs(path: Path, runs: list[str], shared: np.ndarray) -> None:

@@ -1,16 +1,24 @@
-"""Learning a corpus's boilerplate: what recurs across documents that are otherwise different."""
+"""Learning a corpus's boilerplate: what recurs across documents that are otherwise different.
+
+Reports of one event share sentences too, but then the rest of them is alike as well, and speaks
+of the same things as the sentence. A passage that recurs is a candidate, and the documents that
+have it are its hosts.
+"""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from scipy import sparse
 
-from amscluster.text.boilerplate import EDGE, Boilerplate, anchored, fringes
+from amscluster.text.boilerplate import EDGE, Boilerplate, anchored, fringes, template_ngrams
 from amscluster.text.clauses import Clauses, batches
-from amscluster.text.evidence import FEWEST_HOSTS, OWN_SIZE, RELATED, UNRELATED, Evidence, hosted
+from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
+from amscluster.text.weights import tfidf, words_of
 
 # Sizes are in Chinese characters.
 _SENTENCE = 12
@@ -22,6 +30,21 @@ _EDGE_FRINGE_SIZE, _EDGE_FRINGE_SHARE = 6, 0.02
 _NOTICE_HOSTS = 10
 _CODE = re.compile(r"[ -~]*[A-Za-z]\d[ -~]*")  # A320 and A350 have one hash, but are not one word
 _READ_BYTES = 1500  # of each end of a text
+
+_NGRAM_FEWEST_HOSTS, _NGRAM_SHARE = 10, 0.05
+
+_TAG_LENGTH = 24
+_DIGITS, _BREAK = re.compile(r"\d+"), re.compile(r"\W+")
+_FEWEST_TAGS = 10
+_VARIANTS = 5
+
+FEWEST_HOSTS = 5
+OWN_SIZE = 150  # how much of a host is compared, in Chinese characters
+# Cosines. Articles of one desk are about 0.03 alike, and of one event over 0.12.
+RELATED, UNRELATED = 0.04, 0.015
+_ALIKE, _BEYOND_CHANCE = 0.06, 0.03
+_COMPARED_HOSTS = 12  # the hosts that are compared
+_BACKGROUND = 200  # any documents, to show how alike two are by chance
 
 
 def learn_boilerplate(
@@ -47,6 +70,43 @@ def _ends(text: str) -> str:
 
 def _are_codes(wordings: list[str]) -> np.ndarray:
     return np.array([bool(_CODE.fullmatch(wording)) for wording in wordings], bool)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    hosts_differ: np.ndarray  # for each candidate
+    related: np.ndarray  # wordings by candidates: likeness to the hosts' own words, beyond chance
+
+    @classmethod
+    def gather(
+        cls,
+        hosts: sparse.csr_array,
+        own_texts: Callable[[np.ndarray], list[str]],
+        wordings: list[list[str]],
+        options: TextOptions,
+    ) -> "Evidence":
+        """`hosts` is candidates by documents, and `own_texts` gives some documents' other text."""
+        count, documents = hosts.shape
+        if not count:
+            return cls(np.zeros(0, bool), np.zeros((len(wordings), 0)))
+        hosts = hosts.astype(np.float32)
+        ranks = np.arange(hosts.nnz) - np.repeat(hosts.indptr[:-1], np.diff(hosts.indptr))
+        hosts.data[ranks >= _COMPARED_HOSTS] = 0
+        hosts.eliminate_zeros()
+        background = min(documents, _BACKGROUND)
+        compared = np.union1d(hosts.indices, np.arange(background))
+        texts = own_texts(compared) + [text for each in wordings for text in each]
+        vectors = tfidf(words_of(tokenise(texts, options).counts()).matrix)
+        sums, present = hosts[:, compared] @ vectors[: len(compared)], np.diff(hosts.indptr)
+        usual = vectors[:background].mean(axis=0)
+        chance = (background * usual @ usual - 1) / max(background - 1, 1)
+        alike = (sums.multiply(sums).sum(axis=1) - present) / np.maximum(present**2 - present, 1)
+        said = [vectors[len(compared) + n * count :][:count] for n in range(len(wordings))]
+        related = [each.multiply(sums).sum(axis=1) / present - each @ usual for each in said]
+        return cls(alike < max(_ALIKE, chance + _BEYOND_CHANCE), np.array(related))
+
+    def scattered(self) -> np.ndarray:
+        return self.hosts_differ & (self.related[0] < RELATED)
 
 
 class _Corpus:
@@ -85,28 +145,32 @@ class _Corpus:
 
         hosts = hosted(numbers, self._documents[shared], self._shape)
         set_off = mostly(long | at_edge | fenced)
-        suspects = np.flatnonzero(set_off & (hosts @ self._votes >= _FEWEST_VOTES))
+        candidates = np.flatnonzero(set_off & (hosts @ self._votes >= _FEWEST_VOTES))
         seen, first_seen = np.unique(numbers, return_index=True)
-        example = first_seen[seen.searchsorted(suspects)]
+        example = first_seen[seen.searchsorted(candidates)]
         wordings = self._wordings(shared[example], shared[example])
         passages = self._wordings(firsts[example], lasts[example])
-        evidence = self._evidence(hosts[suspects], self._spans, wordings, passages)
-        repeated = occurrences[suspects] >= 2 * self._hosts[suspects]
-        bracketed = mostly(fenced)[suspects]
+        evidence = self._evidence(hosts[candidates], self._spans, wordings, passages)
+        repeated = occurrences[candidates] >= 2 * self._hosts[candidates]
+        bracketed = mostly(fenced)[candidates]
         # One desk's advert or link has hosts that are alike, but it has nothing to do with them.
-        advert = mostly(at_edge & (long | fenced))[suspects] & (evidence.related[1] < UNRELATED)
+        advert = mostly(at_edge & (long | fenced))[candidates] & (evidence.related[1] < UNRELATED)
         advert |= bracketed & repeated & (evidence.related[0] < RELATED)
-        advert &= self._hosts[suspects] >= _NOTICE_HOSTS
+        advert &= self._hosts[candidates] >= _NOTICE_HOSTS
         # A bare acronym, or a name that each host repeats, is a subject. "(AFP)" is a credit.
         subject = np.array([w.isascii() and w.isupper() and len(w) < 5 for w in wordings], bool)
-        subject |= repeated & ~mostly(long)[suspects]
+        subject |= repeated & ~mostly(long)[candidates]
         subject &= ~bracketed
-        guilty = (evidence.scattered() | advert) & ~subject & ~_are_codes(wordings)
+        is_boilerplate = (evidence.scattered() | advert) & ~subject & ~_are_codes(wordings)
         # The name that ends a text after "Editor:" goes with it, though it is one desk's editor.
-        after_guilty = np.isin(self._numbers[shared - 1], suspects[guilty]) & (shared > firsts)
+        after_boilerplate = np.isin(self._numbers[shared - 1], candidates[is_boilerplate]) & (
+            shared > firsts
+        )
         is_last = np.append(np.diff(self._rows) > 0, True)[shared]
-        guilty |= mostly(after_guilty & is_last)[suspects] & (evidence.related[0] < UNRELATED)
-        return self._distinct[suspects[guilty]]
+        is_boilerplate |= mostly(after_boilerplate & is_last)[candidates] & (
+            evidence.related[0] < UNRELATED
+        )
+        return self._distinct[candidates[is_boilerplate]]
 
     def boilerplate_fringes(self, removed: np.ndarray, side: int) -> np.ndarray:
         beside, anchors = anchored(self.hashes, self._rows, removed, side)
@@ -127,18 +191,23 @@ class _Corpus:
         spans, sizes = cut.spans(starts, stops), cut.sizes(starts[example], stops[example])
         # A fringe that lies in the hosts' shared text was judged with its whole clause.
         glued = np.bincount(numbers, ~self._shared[beside[owners]], len(distinct))
-        suspects = np.flatnonzero(
+        candidates = np.flatnonzero(
             (glued >= np.maximum(fewest, FEWEST_HOSTS))
             & (sizes >= np.where(at_edge, _EDGE_FRINGE_SIZE, _FRINGE_SIZE))
         )
-        texts = [wordings[row][a:b] for row, a, b in spans[example[suspects]].tolist()]
-        # The hosts are compared without the suspects.
-        suspected, lengths = spans[np.isin(numbers, suspects)], np.zeros(len(beside), np.int32)
-        np.maximum.at(lengths, suspected[:, 0], suspected[:, 2] - suspected[:, 1])
+        texts = [wordings[row][a:b] for row, a, b in spans[example[candidates]].tolist()]
+        # The hosts are compared without the candidates.
+        candidate_spans, lengths = (
+            spans[np.isin(numbers, candidates)],
+            np.zeros(len(beside), np.int32),
+        )
+        np.maximum.at(lengths, candidate_spans[:, 0], candidate_spans[:, 2] - candidate_spans[:, 1])
         rest = self._spans.copy()
         rest[beside, 1 + side] += -lengths if side else lengths
-        evidence = self._evidence(hosts[suspects], rest, texts)
-        return distinct[suspects[(~at_edge[suspects] | evidence.scattered()) & ~_are_codes(texts)]]
+        evidence = self._evidence(hosts[candidates], rest, texts)
+        return distinct[
+            candidates[(~at_edge[candidates] | evidence.scattered()) & ~_are_codes(texts)]
+        ]
 
     def _by_document(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self._documents, values, self._count)
@@ -189,3 +258,60 @@ class _Corpus:
         for row, start, stop in spans[own].tolist():
             pieces[row // 2].append(self._texts[row][start:stop][: 3 * OWN_SIZE])
         return [" ".join(each) for each in pieces.values()]
+
+
+def learn_template_ngrams(texts: Sequence[str], options: TextOptions) -> np.ndarray:
+    """The texts have lost the rest of their boilerplate."""
+    found = [_places(batch, first) for first, batch in batches(texts or [""])]
+    hashes, spans = map(np.concatenate, zip(*found, strict=True))
+    distinct, example, numbers = np.unique(hashes, return_index=True, return_inverse=True)
+    hosts = hosted(numbers, spans[:, 0], (len(distinct), len(texts)))
+    candidates = np.flatnonzero(
+        np.diff(hosts.indptr) >= max(_NGRAM_FEWEST_HOSTS, _NGRAM_SHARE * len(texts))
+    )
+
+    def own_texts(rows: np.ndarray) -> list[str]:
+        kept, _ = Boilerplate(template_ngrams=distinct[candidates]).split(
+            [texts[row] for row in rows]
+        )
+        return [text[:OWN_SIZE] for text in kept]
+
+    wordings = [texts[row][start:stop] for row, start, stop in spans[example[candidates]].tolist()]
+    evidence = Evidence.gather(hosts[candidates], own_texts, [wordings], options)
+    return distinct[candidates[evidence.hosts_differ & (evidence.related[0] < UNRELATED)]]
+
+
+def _places(texts: Sequence[str], first_row: int) -> tuple[np.ndarray, np.ndarray]:
+    """The hash and the span of every possible stamp."""
+    cut = Clauses.of(texts)
+    hashes, starts, stops = template_ngrams(cut)
+    return hashes, cut.spans(starts, stops) + np.array([first_row, 0, 0])
+
+
+def learn_site_words(
+    kept: list[str], removed: list[list[str]], options: TextOptions
+) -> tuple[str, ...]:
+    """Words that are in tags and credits more often than anywhere else, such as a site's name.
+
+    They also come in too many short variants for each to be learnt. `kept` and `removed` are as
+    `Boilerplate.split` gives them.
+    """
+    tags: Counter[str] = Counter()
+    for passages in removed:
+        short = " ".join(passage for passage in passages if len(passage) <= _TAG_LENGTH)
+        tags.update(set(_BREAK.split(_DIGITS.sub("", short.lower()))))
+    rest = [text.lower() for text in kept]
+    words = []
+    for word in map(str.lower, tokenise(list(tags), options).terms.to_pylist()):
+        tagged = [count for tag, count in tags.items() if word in tag]
+        # The desk's name in one or two tags, as in "Daily Lottery", is a word of the news.
+        telling = len(tagged) >= _VARIANTS or 2 * tags[word] > sum(tagged)
+        common = len(word) > 1 and sum(tagged) >= _FEWEST_TAGS
+        if telling and common and 0 < sum(word in text for text in rest) <= sum(tagged):
+            words.append(word)
+    return tuple(sorted(words))
+
+
+def hosted(numbers: np.ndarray, documents: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """Passages by the documents that have them."""
+    return sparse.csr_array((np.ones(len(numbers), bool), (numbers, documents)), shape=shape)
