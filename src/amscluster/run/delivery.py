@@ -7,14 +7,14 @@ import pyarrow as pa
 from amscluster.run.store import Run
 from amscluster.stories.windows import Joiner
 from amscluster.text.options import TextOptions
-from amscluster.topics.amendments import Amendments, amend
+from amscluster.topics.changes import TopicChanges, apply_steps
 from amscluster.util.progress import SILENT, Progress
 
 
 def deliver(
     run: Run,
     assigned: Iterable[pa.Table],
-    topics: Amendments,
+    topics: TopicChanges,
     options: TextOptions,
     progress: Progress = SILENT,
     searched: Iterable[pa.Table] | None = None,
@@ -22,7 +22,9 @@ def deliver(
     """`searched` has the windows of the story search, if that has been done."""
     (part,) = run.parts
     progress.start("Assigning", part.size)
-    part.write("assigned", (amend(each, topics.steps) for each in progress.counting(assigned)))
+    part.write(
+        "assigned", (apply_steps(each, topics.steps) for each in progress.counting(assigned))
+    )
     part.keep(topics)
     progress.start("Finding stories")
     if searched is None:

@@ -26,7 +26,7 @@ from amscluster.run.results.summaries import ExampleRows
 from amscluster.run.store import RUN_FILE, Origin, Run, run_folder
 from amscluster.run.update import add_part
 from amscluster.text.word_lists import WordList, text_options
-from amscluster.topics.amendments import Amendments, amend
+from amscluster.topics.changes import TopicChanges, apply_steps
 from amscluster.topics.model import Model
 from amscluster.topics.settings import SAMPLE_SIZE, FitSettings, resolve_model
 from amscluster.util.errors import InputError
@@ -110,7 +110,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         """
         check_is_fitted(self)
         assigned = self.model_.assign([as_table(X, vectors, titles)])
-        parts = [amend(part, self._amendments.steps) for part in assigned]
+        parts = [apply_steps(part, self._amendments.steps) for part in assigned]
         return {
             name: np.concatenate([np.zeros(0, kind), *(part[name].to_numpy() for part in parts)])
             for name, kind in _ASSIGNED.items()
@@ -256,6 +256,6 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         return self
 
 
-def _by_id(amendments: Amendments, level: str, field: str) -> list[Any]:
+def _by_id(amendments: TopicChanges, level: str, field: str) -> list[Any]:
     values = {topic.id: getattr(topic, field) for topic in amendments.at(level)}
     return [values.get(id) for id in range(amendments.next_id(level))]

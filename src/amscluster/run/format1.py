@@ -15,7 +15,7 @@ from amscluster.run.model_folder import load_model
 from amscluster.run.parts import Part
 from amscluster.run.source import as_documents
 from amscluster.run.store import RUN_FILE, Origin, Run
-from amscluster.topics.amendments import Amendments
+from amscluster.topics.changes import TopicChanges
 from amscluster.topics.documents import COLUMNS
 from amscluster.util.atomic import read_json
 from amscluster.util.errors import InputError
@@ -42,7 +42,7 @@ def upgraded(folder: Path, moved_to: Path | None, part: Part) -> tuple[Run, "Mod
     for name in stored.column_names:
         at = assigned.column_names.index(name)
         assigned = assigned.set_column(at, name, stored[name].cast(assigned[name].type, safe=False))
-    deliver(run, [assigned], Amendments(model.topics), model.options)
+    deliver(run, [assigned], TopicChanges(model.topics), model.options)
     return run, model
 
 

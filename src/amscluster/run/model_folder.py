@@ -17,7 +17,7 @@ from amscluster.util.errors import InputError
 
 if TYPE_CHECKING:
     from amscluster.text.options import TextOptions
-    from amscluster.topics.amendments import Amendments
+    from amscluster.topics.changes import TopicChanges
     from amscluster.topics.model import Model, Tree
 
 FORMAT = 2
@@ -63,20 +63,20 @@ def save_model(model: "Model", folder: Path) -> None:
     write_json(folder / TOPICS, {"identity": identity, "topics": [*map(asdict, model.topics)]}, 1)
 
 
-def save_amendments(amendments: "Amendments", model: Path, folder: Path) -> None:
+def save_amendments(amendments: "TopicChanges", model: Path, folder: Path) -> None:
     """For the model saved in `model`, which is in `folder` or will be."""
     identity = load_identity(model)
     write_json(folder / _AMENDMENTS, {"identity": identity, **amendments.to_json()}, indent=1)
 
 
-def load_amendments(folder: Path) -> "Amendments":
+def load_amendments(folder: Path) -> "TopicChanges":
     """The model's topics as they are now, and how a document gets to them."""
-    from amscluster.topics.amendments import Amendments  # and SciPy with it
+    from amscluster.topics.changes import TopicChanges  # and SciPy with it
 
     if not (folder / _AMENDMENTS).exists():
-        return Amendments(load_topics(folder))
+        return TopicChanges(load_topics(folder))
     with _checking(folder):
-        return Amendments.from_json(_own_file(folder, _AMENDMENTS))
+        return TopicChanges.from_json(_own_file(folder, _AMENDMENTS))
 
 
 def load_identity(folder: Path) -> str | None:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from amscluster.stories.history import write_part
-from amscluster.topics.amendments import Amendments
+from amscluster.topics.changes import TopicChanges
 from amscluster.util.atomic import read_json, share_file, write_json
 from amscluster.util.parquet_files import (
     count_rows,
@@ -82,10 +82,10 @@ class FilePart(_Readable):
         return count_rows(self.source("documents"))
 
     @cached_property
-    def found(self) -> Amendments:
-        return Amendments.from_json(read_json(self.source("found")))
+    def found(self) -> TopicChanges:
+        return TopicChanges.from_json(read_json(self.source("found")))
 
-    def keep(self, found: Amendments) -> None:
+    def keep(self, found: TopicChanges) -> None:
         write_json(self.source("found"), found.to_json())
 
     def share_with(self, folder: Path) -> None:
@@ -95,7 +95,7 @@ class FilePart(_Readable):
 
 class MemoryPart(_Readable):
     def __init__(self, number: int = 0) -> None:
-        self.number, self.found = number, Amendments([])
+        self.number, self.found = number, TopicChanges([])
         self._tables: dict[Kind, pa.Table] = {}
 
     @classmethod
@@ -114,7 +114,7 @@ class MemoryPart(_Readable):
     def size(self) -> int:
         return len(self._tables["documents"])
 
-    def keep(self, found: Amendments) -> None:
+    def keep(self, found: TopicChanges) -> None:
         self.found = found
 
 

@@ -10,7 +10,7 @@ from amscluster.run.delivery import deliver
 from amscluster.run.parts import Part
 from amscluster.run.store import Run
 from amscluster.run.story_search import search_windows
-from amscluster.topics.amendments import Amendments
+from amscluster.topics.changes import TopicChanges
 from amscluster.topics.counting import CountedSample, count_sample, text_facts
 from amscluster.topics.documents import COLUMNS, text_hashes
 from amscluster.topics.fit import fit_model
@@ -31,7 +31,12 @@ def fit_run(
         fit = fit_model(sample, settings, progress)
     assigned = fit.model.assign(part.tables("documents", COLUMNS), fit.known)
     deliver(
-        run, assigned, Amendments(fit.model.topics), fit.model.options, progress, searched.result()
+        run,
+        assigned,
+        TopicChanges(fit.model.topics),
+        fit.model.options,
+        progress,
+        searched.result(),
     )
     return fit.model
 
@@ -53,7 +58,7 @@ def _search_sample(part: Part, sample: CountedSample, seed: int) -> list[pa.Tabl
 
 
 def predict_run(
-    run: Run, documents: Iterable[pa.Table], model: Model, topics: Amendments, progress: Progress
+    run: Run, documents: Iterable[pa.Table], model: Model, topics: TopicChanges, progress: Progress
 ) -> None:
     (part,) = run.parts
     part.write("documents", progress.counting(documents))

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from amscluster.run.parts import FORMAT, FOUND, KINDS, FilePart, Kind, Part
 from amscluster.stories.history import History
-from amscluster.topics.amendments import Amendments
+from amscluster.topics.changes import TopicChanges
 from amscluster.topics.documents import digests
 from amscluster.util.arrays import as_text
 from amscluster.util.atomic import read_json, write_json
@@ -75,9 +75,9 @@ class Run:
         write_json(folder / RUN_FILE, content, indent=1)
 
     @cached_property
-    def found(self) -> Amendments:
+    def found(self) -> TopicChanges:
         """The topics of the fit and of every update, before any edit."""
-        return sum((part.found for part in self.parts), Amendments([]))
+        return sum((part.found for part in self.parts), TopicChanges([]))
 
     @cached_property
     def starts(self) -> np.ndarray:

@@ -1,7 +1,5 @@
 """A later batch as one more part of a run. No earlier part changes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 
@@ -9,14 +7,14 @@ from amscluster.corpus.limits import BATCH_ROWS
 from amscluster.run.parts import Part
 from amscluster.run.store import Run
 from amscluster.run.story_search import add_stories
-from amscluster.topics.amendments import Amendments, Claim, amend
+from amscluster.text.options import TextOptions
+from amscluster.topics.changes import FEATURE_COLUMNS, PLACE_COLUMNS, TopicChanges, apply_steps
 from amscluster.topics.model import Model
 from amscluster.topics.summary import Topic
-from amscluster.topics.update.describing import described
-from amscluster.topics.update.novelty import new_subjects
-from amscluster.topics.update.relearning import further_claims
-from amscluster.topics.update.standing import home_of, is_large_enough
-from amscluster.topics.update.survey import Survey
+from amscluster.topics.update.keywords import keyword_topic
+from amscluster.topics.update.names import Openings
+from amscluster.topics.update.new_topics import new_topics
+from amscluster.topics.update.sample import FEWEST_ROWS, UpdateSample, draw_rows
 from amscluster.util.parallel import single_threaded_blas
 from amscluster.util.progress import SILENT, Progress
 
@@ -27,7 +25,9 @@ def add_part(
     groups = [documents.slice(n, BATCH_ROWS) for n in range(0, len(documents) or 1, BATCH_ROWS)]
     part.write("documents", groups)
     progress.start("Assigning", len(documents))
-    assigned = [amend(each, run.found.steps) for each in progress.counting(model.assign(groups))]
+    assigned = [
+        apply_steps(each, run.found.steps) for each in progress.counting(model.assign(groups))
+    ]
     assigned = assigned or [model.blank()]
     part.write("assigned", assigned)
     grown = Run([*run.parts, part], run.origin)
@@ -35,42 +35,35 @@ def add_part(
     add_stories(grown, model.options)
     progress.start("Looking for new subjects")
     with single_threaded_blas():
-        found = _grown(grown, run.found, model) if len(documents) else Amendments([])
+        found = find_new_topics(grown, model) if len(documents) else TopicChanges([])
     if found.steps:
-        part.write("assigned", (amend(each, found.steps) for each in assigned))
+        part.write("assigned", (apply_steps(each, found.steps) for each in assigned))
     part.keep(found)
     return grown
 
 
-def _grown(run: Run, known: Amendments, model: Model) -> Amendments:
-    survey = Survey.of(run, model.summary.seed)
-    if survey is None:
-        return Amendments([])
-    # A loaded model's first part has topics that updates found, but none of their documents.
-    later = [topic for part in run.parts[1:-1] for topic in part.found.topics]
-    found, number = Amendments([], [*further_claims(survey, run, later)]), run.parts[-1].number
-    survey = replace(survey, placed=amend(survey.placed, found.steps))
-    ages = np.full(known.next_id("subtopic") + 1, np.inf)  # the last is for no subtopic
-    for topic in (topic for topic in later if topic.level == "subtopic"):
-        ages[topic.id] = number - topic.added
-    clusters = survey.column("cluster").copy()
-    for subject in new_subjects(survey, ages[survey.column("subtopic")]):
-        every = known + found
-        claimed = {s.topic for s in every.steps if isinstance(s, Claim) and not s.divides}
-        home = home_of(survey, subject, clusters, sorted(claimed))
-        if divides := home is not None and home not in claimed:
-            subject = replace(subject, members=subject.members & (clusters == home))
-        if not is_large_enough(survey, subject, home is not None):
-            continue
-        members = subject.members
-        stability = survey.pool.stability(members, subject.recent)
-        own = Topic(every.next_id("subtopic"), "", [], [], stability, "subtopic", home, number)
-        topic = replace(own, id=every.next_id("topic"), level="topic") if home is None else own
-        taken = [each.name for each in every.topics if each.parent == home]
-        kin = None if home is None else clusters == home
-        topic = described(topic, run, survey.rows, members, model.options, taken, kin)
-        clusters[members] = parent = topic.id if home is None else home
-        own = replace(topic, id=own.id, level="subtopic", parent=parent)
-        claim = replace(survey.pool.claim(members, parent, own.id), divides=divides)
-        found += Amendments([topic, own] if home is None else [own], [claim])
-    return found
+def find_new_topics(run: Run, model: Model) -> TopicChanges:
+    """What the run's last batch adds to its topics. The batch is assigned and has its stories."""
+    hashes = run.columns("assigned", ["hash"])["hash"].to_numpy()
+    batches = np.repeat(np.arange(len(run.parts)), np.diff(run.starts))
+    is_original = run.history.originals == np.arange(len(hashes))
+    rows, ages, weights = draw_rows(hashes, batches, is_original, len(run.parts) - 1)
+    if len(rows) < FEWEST_ROWS or ages.min():
+        return TopicChanges([])
+    assigned = run.take("assigned", rows, PLACE_COLUMNS + FEATURE_COLUMNS)
+    sample = UpdateSample.of(assigned, rows, ages, weights, model.summary.seed)
+    fitted, *updates = (part.found for part in run.parts[:-1])
+    return new_topics(sample, fitted, updates, _openings(run), model.options)
+
+
+def seeded_topic(
+    run: Run, topic: Topic, subtopic: int, options: TextOptions
+) -> TopicChanges | None:
+    """The topic of its `keywords` among the run's documents, or None if no document has them."""
+    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
+    texts = run.documents(["title", "text"])
+    return keyword_topic(topic, subtopic, assigned, texts, _openings(run), options)
+
+
+def _openings(run: Run) -> Openings:
+    return lambda rows: run.take("assigned", rows, ["title", "opening"])

@@ -8,7 +8,7 @@ from amscluster.run.edits.ledger import Ledger
 from amscluster.run.edits.targets import LEVELS, find_documents, find_target, renumbered
 from amscluster.run.store import Run
 from amscluster.text.options import TextOptions
-from amscluster.topics.amendments import Amendments, Renumbering, Step
+from amscluster.topics.changes import Renumbering, Step, TopicChanges
 from amscluster.topics.summary import Topic
 from amscluster.util.errors import InputError
 
@@ -97,7 +97,7 @@ class _Editor:
             raise InputError(f"{edit.place}: an earlier edit has these ids. Leave out `ids:`.")
         kept = self._ledger.added.get(key := edit.key(), {})
         is_learnt = "steps" in kept and kept["topics"][0]["id"] == topic[1]
-        added = Amendments.from_json(kept) if is_learnt else self._seeded(edit)
+        added = TopicChanges.from_json(kept) if is_learnt else self._seeded(edit)
         if added is None and (kept or not self._is_strict):
             ids = [{"level": level, "id": id} for level, id in (topic, subtopic)]
             self._ledger.added[key] = {"topics": ids}
@@ -111,8 +111,8 @@ class _Editor:
             for each in added.topics:
                 self._found[each.level, each.id] = self._topics[each.level, each.id] = each
 
-    def _seeded(self, edit: Edit) -> Amendments | None:
-        from amscluster.topics.update.seeds import seeded_topic  # the other edits need no Numba
+    def _seeded(self, edit: Edit) -> TopicChanges | None:
+        from amscluster.run.update import seeded_topic  # the other edits need no Numba
 
         # From the documents of its day, so that later ones do not move earlier ones.
         then = Run(self._run.parts[: (edit.updates or 0) + 1], self._run.origin)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from amscluster.run.edits.entries import Edit, Level, Node, Target
 from amscluster.run.edits.ledger import Ledger
 from amscluster.run.store import Run
-from amscluster.topics.amendments import Amendments, Renumbering
+from amscluster.topics.changes import Renumbering, TopicChanges
 from amscluster.topics.summary import COLUMN_OF, Topic
 from amscluster.util.errors import InputError
 
@@ -19,7 +19,7 @@ _SAME = 0.6  # the Jaccard overlap at which a topic of a refit is an earlier one
 _FEWEST_SHARED = 3
 
 
-def numbering(found: Amendments, ledger: Ledger) -> dict[Node, int]:
+def numbering(found: TopicChanges, ledger: Ledger) -> dict[Node, int]:
     """The id that the user sees for each found topic: the same, but past those of added topics."""
     ids: dict[Node, int] = {}
     for level in LEVELS:
@@ -28,7 +28,7 @@ def numbering(found: Amendments, ledger: Ledger) -> dict[Node, int]:
     return ids
 
 
-def renumbered(found: Amendments, ledger: Ledger) -> Amendments:
+def renumbered(found: TopicChanges, ledger: Ledger) -> TopicChanges:
     ids = numbering(found, ledger)
     topics = [
         replace(
@@ -39,7 +39,7 @@ def renumbered(found: Amendments, ledger: Ledger) -> Amendments:
     pairs = [
         [(n, id) for (at, n), id in ids.items() if at == level and n != id] for level in LEVELS
     ]
-    return Amendments(topics, [Renumbering(pairs[0], pairs[1])] if any(pairs) else [])
+    return TopicChanges(topics, [Renumbering(pairs[0], pairs[1])] if any(pairs) else [])
 
 
 def find_target(

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from amscluster.run.edits.apply import Corrected
 from amscluster.run.results.tree_table import story_table, topic_table
 from amscluster.run.store import Run
-from amscluster.topics.amendments import PLACE_COLUMNS, Amendments, amend, needed_columns
+from amscluster.topics.changes import PLACE_COLUMNS, TopicChanges, apply_steps, needed_columns
 from amscluster.topics.documents import as_matrix
 from amscluster.topics.summary import NO_CLUSTER
 
@@ -19,7 +19,7 @@ _EXAMPLES = 2000
 @dataclass(frozen=True)
 class EditedRun:
     run: Run
-    amendments: Amendments  # the fit's, the updates' and the user's
+    amendments: TopicChanges  # the fit's, the updates' and the user's
     # A row for each document: key, PLACE_COLUMNS, label, date, story, and as `original` the row
     # that it reprints, or its own.
     placed: pa.Table
@@ -29,7 +29,7 @@ class EditedRun:
     def of(cls, run: Run, corrected: Corrected) -> "EditedRun":
         names = ["hash", *PLACE_COLUMNS]
         assigned = run.columns("assigned", names + needed_columns(corrected.steps))
-        assigned = amend(assigned, corrected.steps)
+        assigned = apply_steps(assigned, corrected.steps)
         columns = {name: assigned[name] for name in names}
         if corrected.moves:
             columns |= _moved(run, assigned, corrected)
@@ -40,7 +40,7 @@ class EditedRun:
             topic_table(corrected.topics, placed),
             story_table(run.headlines(), placed),
         )
-        amendments = Amendments(corrected.topics, run.found.steps + corrected.steps)
+        amendments = TopicChanges(corrected.topics, run.found.steps + corrected.steps)
         return cls(run, amendments, placed, pa.concat_tables(tables))
 
     def at(self, level: str) -> pa.Table:

@@ -1,13 +1,12 @@
 """How often each of a run's documents has each of the user's keywords."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.run.store import Run
 from amscluster.stories.signature import as_rows, term_numbers, term_part
 from amscluster.text.count import tokenise
 from amscluster.text.normalise import normalise
@@ -20,17 +19,18 @@ _STEM = 5  # a word of so many letters also stands for those that start with it
 _TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
 
 
-def mentions(run: Run, keywords: Sequence[str], options: TextOptions) -> np.ndarray:
+def mentions(
+    texts: Iterable[pa.Table], terms: pa.ChunkedArray, keywords: Sequence[str], options: TextOptions
+) -> np.ndarray:
     """Documents by keywords: the log of the count, and somewhat less in a long document."""
     patterns = [_pattern(keyword) for keyword in keywords]
-    tables = (t for part in run.parts for t in part.tables("documents", list(_COUNTS)))
-    blocks = [np.zeros((0, len(keywords) + 1)), *(_counted(table, patterns) for table in tables)]
+    blocks = [np.zeros((0, len(keywords) + 1)), *(_counted(table, patterns) for table in texts)]
     counts, lengths = np.split(np.vstack(blocks), [-1], axis=1)
     # Signatures are of the cleaned text, so they know a word in any spelling.
-    signatures = term_part(as_rows(run.columns("assigned", ["terms"])["terms"], np.uint32))
+    signatures = term_part(as_rows(terms, np.uint32))
     for column, keyword in enumerate(keywords):
-        if len(terms := term_numbers(tokenise([keyword], options))):
-            found = [(signatures == term).any(axis=1) for term in terms]
+        if len(numbers := term_numbers(tokenise([keyword], options))):
+            found = [(signatures == term).any(axis=1) for term in numbers]
             counts[:, column] = np.maximum(counts[:, column], np.all(found, axis=0))
     return (np.log1p(counts) / (lengths + _SHORT) ** 0.25).astype(np.float32)
 

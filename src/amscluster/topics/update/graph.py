@@ -11,7 +11,7 @@ from amscluster.embed.graph import neighbour_graph
 from amscluster.embed.linear import latent_points, ridge
 from amscluster.embed.rows import Rows
 from amscluster.text.weights import inverse_frequencies
-from amscluster.topics.amendments import Claim, evidence_of
+from amscluster.topics.changes import TopicClassifier, stored_features
 from amscluster.util.norms import row_squares, scale_rows, unit_rows
 
 _RESOLUTIONS = (0.7, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
@@ -23,14 +23,14 @@ _CLAIM_TERMS = 3000
 _BELONGS, _CLAIMED = 0.35, 0.42  # of a usual member's score
 
 
-class Pool:
+class SampleGraph:
     """The documents' order must say nothing of their topics.
 
     `trust` is the weight in the graph of their points, which know only what the first fit saw.
     """
 
     def __init__(self, assigned: pa.Table, trust: float, seed: int) -> None:
-        self._evidence = plain, points = evidence_of(assigned)
+        self._evidence = plain, points = stored_features(assigned)
         terms, columns, counts = np.unique(plain.indices, return_inverse=True, return_counts=True)
         self._terms, self._rarity = terms, inverse_frequencies(counts, len(assigned))
         entries = plain.data * self._rarity[columns], columns.astype(np.int32), plain.indptr
@@ -83,7 +83,7 @@ class Pool:
         floor = cosines[rest].mean() if rest.any() else 0
         return float((cosines[guests].mean() - floor) / max(self.cohesion(hosts) - floor, 1e-6))
 
-    def claim(self, members: np.ndarray, topic: int, subtopic: int) -> Claim:
+    def classifier(self, members: np.ndarray, topic: int, subtopic: int) -> TopicClassifier:
         """Its threshold is the one that best finds members which it was not learnt from."""
         scores = self._unseen_scores(members)
         order = np.argsort(-scores, kind="stable")
@@ -95,7 +95,7 @@ class Pool:
         weights, direction = np.split(both, [len(self._terms)])
         kept = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_CLAIM_TERMS])
         weights, direction = (weights * self._rarity)[kept], _POINT_WEIGHT * direction
-        claim = Claim(topic, subtopic, self._terms[kept], weights, direction, 0)
+        claim = TopicClassifier(topic, subtopic, self._terms[kept], weights, direction, 0)
         fitted = claim.scores(*self._evidence)
         # Between these the claim also takes just the members themselves, as far as it can.
         low = np.quantile(np.where(members, 0, fitted), 0.999, method="higher") * 1.01

@@ -1,10 +1,10 @@
 """Names for a group that the first fit did not know."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
+import pyarrow as pa
 
-from amscluster.run.store import Run
 from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
 from amscluster.text.weights import shared_terms, tfidf, words_of
@@ -14,10 +14,12 @@ from amscluster.topics.summary import Topic
 
 _MEMBERS, _OTHERS = 300, 700
 
+Openings = Callable[[np.ndarray], pa.Table]  # gives the `title` and `opening` of some rows of a run
+
 
 def described(
     topic: Topic,
-    run: Run,
+    openings: Openings,
     rows: np.ndarray,
     members: np.ndarray,
     options: TextOptions,
@@ -30,9 +32,7 @@ def described(
     """
     inside = np.flatnonzero(members)[:_MEMBERS]
     chosen = np.concatenate([inside, np.flatnonzero(~members)[:_OTHERS]])
-    texts = run.take("assigned", rows[chosen], ["title", "opening"]).rename_columns(
-        ["title", "text"]
-    )
+    texts = openings(rows[chosen]).rename_columns(["title", "text"])
     counts = tokenise(strings(texts, "text"), options, strings(texts, "title")).counts()
     words = shared_terms(words_of(counts))
     namer = Namer(tfidf(words.matrix), words.terms.to_pylist(), texts, options)

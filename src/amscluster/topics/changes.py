@@ -15,7 +15,7 @@ from amscluster.topics.summary import Topic
 from amscluster.util.norms import unit_rows
 
 PLACE_COLUMNS = ["cluster", "subtopic", "confidence", "typicality", "fits"]
-CLAIM_COLUMNS = ["terms", "point"]
+FEATURE_COLUMNS = ["terms", "point"]
 _ARRAYS = {"terms": "<u4", "weights": "<f4", "direction": "<f4"}  # a claim's, as they are stored
 _BLOCK = 50_000
 
@@ -24,7 +24,7 @@ Evidence = tuple[sparse.csr_array, np.ndarray]  # the documents' terms, and thei
 
 
 @dataclass(frozen=True)
-class Claim:
+class TopicClassifier:
     """Takes the documents whose terms and point score above a threshold.
 
     Terms are hashed, so it can go by words that the first fit never saw.
@@ -61,7 +61,7 @@ class Claim:
         return vars(self) | {k: base64.b64encode(v.tobytes()).decode() for k, v in arrays.items()}
 
     @classmethod
-    def from_json(cls, content: dict[str, Any]) -> "Claim":
+    def from_json(cls, content: dict[str, Any]) -> "TopicClassifier":
         fields = dict(content)
         for name, kind in _ARRAYS.items():
             fields[name] = np.frombuffer(base64.b64decode(content[name]), kind)
@@ -91,18 +91,18 @@ class Renumbering:
         return vars(self)
 
 
-Step = Claim | Renumbering
+Step = TopicClassifier | Renumbering
 
 
 @dataclass(frozen=True)
-class Amendments:
+class TopicChanges:
     """Topics, and the steps that lead a document to them from where the fit puts it."""
 
     topics: list[Topic]
     steps: list[Step] = field(default_factory=list)
 
-    def __add__(self, later: "Amendments") -> "Amendments":
-        return Amendments(self.topics + later.topics, self.steps + later.steps)
+    def __add__(self, later: "TopicChanges") -> "TopicChanges":
+        return TopicChanges(self.topics + later.topics, self.steps + later.steps)
 
     def at(self, level: str) -> list[Topic]:
         return [topic for topic in self.topics if topic.level == level]
@@ -117,16 +117,19 @@ class Amendments:
         return {"topics": [*map(asdict, self.topics)], "steps": [s.to_json() for s in self.steps]}
 
     @classmethod
-    def from_json(cls, content: dict[str, Any]) -> "Amendments":
-        steps = [Claim.from_json(s) if "terms" in s else Renumbering(**s) for s in content["steps"]]
+    def from_json(cls, content: dict[str, Any]) -> "TopicChanges":
+        steps = [
+            TopicClassifier.from_json(s) if "terms" in s else Renumbering(**s)
+            for s in content["steps"]
+        ]
         return cls([Topic(**topic) for topic in content["topics"]], steps)
 
 
-def amend(assigned: pa.Table, steps: Sequence[Step]) -> pa.Table:
+def apply_steps(assigned: pa.Table, steps: Sequence[Step]) -> pa.Table:
     """The table with its PLACE_COLUMNS after the steps. It must have their `needed_columns`."""
     if not (steps and len(assigned)):
         return assigned
-    blocks = [_amend(assigned.slice(n, _BLOCK), steps) for n in range(0, len(assigned), _BLOCK)]
+    blocks = [_applied(assigned.slice(n, _BLOCK), steps) for n in range(0, len(assigned), _BLOCK)]
     for name in PLACE_COLUMNS:
         column = pa.chunked_array([block[name] for block in blocks])
         assigned = assigned.set_column(assigned.column_names.index(name), name, column)
@@ -134,17 +137,17 @@ def amend(assigned: pa.Table, steps: Sequence[Step]) -> pa.Table:
 
 
 def needed_columns(steps: Sequence[Step]) -> list[str]:
-    return CLAIM_COLUMNS if any(isinstance(step, Claim) for step in steps) else []
+    return FEATURE_COLUMNS if any(isinstance(step, TopicClassifier) for step in steps) else []
 
 
-def evidence_of(assigned: pa.Table) -> Evidence:
+def stored_features(assigned: pa.Table) -> Evidence:
     """Documents as claims score them."""
     return unit_rows(unpack(as_rows(assigned["terms"], np.uint32))), as_matrix(assigned, "point")
 
 
-def _amend(block: pa.Table, steps: Sequence[Step]) -> Places:
+def _applied(block: pa.Table, steps: Sequence[Step]) -> Places:
     places = {name: block[name].to_numpy().copy() for name in PLACE_COLUMNS}
-    evidence: Any = evidence_of(block) if needed_columns(steps) else None
+    evidence: Any = stored_features(block) if needed_columns(steps) else None
     for step in steps:
         step.apply(places, evidence)
     return places

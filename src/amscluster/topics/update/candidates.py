@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from amscluster.topics.summary import NO_CLUSTER
-from amscluster.topics.update.survey import RECENT_BATCHES, Survey
+from amscluster.topics.update.sample import RECENT_BATCHES, UpdateSample
 
 _FEWEST, _FEWEST_NOW = 15, 2  # documents in a subject, and of those in the new batch
 _SURPRISE = 12  # a log likelihood ratio that chance reaches once in two million times
@@ -25,34 +25,34 @@ _UNFIT_BY_CHANCE = np.array([8500, 1500])  # documents that fit their topic, and
 
 
 @dataclass(frozen=True)
-class Subject:
-    members: np.ndarray  # a flag for each of the survey's documents
+class CandidateTopic:
+    members: np.ndarray  # a flag for each of the sample's documents
     recent: np.ndarray  # the documents of its time
     cohesion: float
     is_foreign: bool  # to the topics that its documents fell in
 
 
-def new_subjects(survey: Survey, known: np.ndarray) -> Iterator[Subject]:
+def candidate_topics(sample: UpdateSample, known: np.ndarray) -> Iterator[CandidateTopic]:
     """The most surprising first. `known` is the age of each document's subtopic, in batches."""
-    free = np.ones(len(survey.ages), bool)
-    windows = _windows(survey.ages, known)
+    free = np.ones(len(sample.ages), bool)
+    windows = _windows(sample.ages, known)
     untried = np.ones(windows.shape, bool)
     for _ in range(_MOST_TRIES):
         tests = [
-            _most_surprising(survey, *each, free) for each in zip(windows, untried, strict=True)
+            _most_recent_group(sample, *each, free) for each in zip(windows, untried, strict=True)
         ]
         best = int(np.argmax([surprise for surprise, _ in tests]))
         (surprise, group), recent = tests[best], windows[best]
         if surprise < _SURPRISE:
             return
         untried[best] &= ~group
-        members = _gathered(survey, group, recent, free)
-        if members.sum() < _FEWEST or (members & (survey.ages == 0)).sum() < _FEWEST_NOW:
+        members = _gathered(sample, group, recent, free)
+        if members.sum() < _FEWEST or (members & (sample.ages == 0)).sum() < _FEWEST_NOW:
             continue
-        cohesion = survey.pool.cohesion(members)
-        is_foreign = _rank_at_home(survey, members) < np.interp(cohesion, *_FOREIGN)
-        subject = Subject(members, recent, cohesion, bool(is_foreign))
-        if _is_new(survey, subject, free):
+        cohesion = sample.graph.cohesion(members)
+        is_foreign = _rank_at_home(sample, members) < np.interp(cohesion, *_FOREIGN)
+        subject = CandidateTopic(members, recent, cohesion, bool(is_foreign))
+        if _is_new(sample, subject, free):
             free &= ~members
             untried &= ~(group | members)
             yield subject
@@ -66,27 +66,27 @@ def _windows(ages: np.ndarray, known: np.ndarray) -> np.ndarray:
     return (ages < lengths) & (known >= lengths)
 
 
-def _fresh(survey: Survey, recent: np.ndarray) -> np.ndarray:
+def _fresh(sample: UpdateSample, recent: np.ndarray) -> np.ndarray:
     """A model that was loaded without its documents knows only what does not fit it."""
-    return ~survey.column("fits") if recent.all() else recent
+    return ~sample.column("fits") if recent.all() else recent
 
 
-def _most_surprising(
-    survey: Survey, recent: np.ndarray, untried: np.ndarray, free: np.ndarray
+def _most_recent_group(
+    sample: UpdateSample, recent: np.ndarray, untried: np.ndarray, free: np.ndarray
 ) -> tuple[float, np.ndarray]:
     # Each topic is tested by itself, so that a day with much sport does not make sport new.
-    topics, usual = survey.column("cluster") + 1, np.zeros(2)
+    topics, usual = sample.column("cluster") + 1, np.zeros(2)
     if recent.all():
-        recent, topics, usual = _fresh(survey, recent), 0 * topics, _UNFIT_BY_CHANCE
+        recent, topics, usual = _fresh(sample, recent), 0 * topics, _UNFIT_BY_CHANCE
     best = 0.0, ~recent
-    for groups in survey.pool.groupings:
+    for groups in sample.graph.groupings:
         shape = 2, groups.max() + 1, topics.max() + 1
         cells = np.ravel_multi_index((recent, groups, topics), shape)
         counts = np.bincount(cells, free, np.prod(shape)).reshape(shape)
         old, new = counts.sum(axis=2)
-        is_live = np.bincount(groups, untried & recent & (survey.ages == 0)) >= _FEWEST_NOW
+        is_live = np.bincount(groups, untried & recent & (sample.ages == 0)) >= _FEWEST_NOW
         is_open = 2 * np.bincount(groups, untried & recent) > new
-        scores = _surprise(counts, usual) * (
+        scores = _log_likelihood_ratio(counts, usual) * (
             is_live & is_open & (2 * new >= np.maximum(old, _FEWEST))
         )
         if scores.max() > best[0]:
@@ -94,7 +94,7 @@ def _most_surprising(
     return best
 
 
-def _surprise(counts: np.ndarray, more: np.ndarray) -> np.ndarray:
+def _log_likelihood_ratio(counts: np.ndarray, more: np.ndarray) -> np.ndarray:
     """Each group's signed log likelihood ratio against the rest, summed over the topics.
 
     `counts` are old and recent documents by groups by topics, and the rest has `more` of both.
@@ -107,23 +107,23 @@ def _surprise(counts: np.ndarray, more: np.ndarray) -> np.ndarray:
 
 
 def _gathered(
-    survey: Survey, group: np.ndarray, recent: np.ndarray, free: np.ndarray
+    sample: UpdateSample, group: np.ndarray, recent: np.ndarray, free: np.ndarray
 ) -> np.ndarray:
     """The recent documents that are like the group, and not among as many old ones as usual."""
-    pool, eligible, fresh = survey.pool, recent & free, _fresh(survey, recent)
+    graph, eligible, fresh = sample.graph, recent & free, _fresh(sample, recent)
     members = group & fresh
     if not fresh.all():
-        freshness = pool.around(pool.around(fresh.astype(np.float32)))
+        freshness = graph.around(graph.around(fresh.astype(np.float32)))
         usual, own = np.median(freshness[~fresh]), np.median(freshness[members])
         eligible &= freshness >= usual + _FRESH * (own - usual)
     for _ in range(_ROUNDS):
-        members = pool.refined(members) & eligible
+        members = graph.refined(members) & eligible
     return members
 
 
-def _rank_at_home(survey: Survey, members: np.ndarray) -> float:
+def _rank_at_home(sample: UpdateSample, members: np.ndarray) -> float:
     """For a usual member, the share of its topic's other documents that are less typical."""
-    topics, typicality = survey.column("cluster"), survey.column("typicality")
+    topics, typicality = sample.column("cluster"), sample.column("typicality")
     ranks = np.zeros(len(topics))
     for topic in np.unique(topics[members & (topics != NO_CLUSTER)]):
         own = topics == topic
@@ -132,10 +132,10 @@ def _rank_at_home(survey: Survey, members: np.ndarray) -> float:
     return float(np.median(ranks[members]))
 
 
-def _is_new(survey: Survey, subject: Subject, free: np.ndarray) -> bool:
+def _is_new(sample: UpdateSample, subject: CandidateTopic, free: np.ndarray) -> bool:
     """A surge of a known subject has old documents at its very heart."""
     members, recent = subject.members, subject.recent
-    core = np.bincount(recent[(survey.pool.likeness(members) >= 1) & free], minlength=2)
+    core = np.bincount(recent[(sample.graph.likeness(members) >= 1) & free], minlength=2)
     old, new = core
     few = np.clip(1 + _OLD_OF_ALL * np.count_nonzero(~recent), *np.multiply(_OLD_IN_CORE, new))
     # Amid ordinary news, a foreign subject may take in old misfits, which say little against it.
@@ -143,10 +143,10 @@ def _is_new(survey: Survey, subject: Subject, free: np.ndarray) -> bool:
     if old > (new if is_loose else few):
         return False
     # A flood of one topic spills into others, where it is no newer than at home.
-    topics = survey.column("cluster") + 1
+    topics = sample.column("cluster") + 1
     others = np.stack([np.bincount(topics, at & free & ~members) for at in (~recent, recent)])
     others = others[:, others[0] >= _FEWEST_OLD]
     if not others.size:
         return True
     flood = others[:, (others[1] / others[0]).argmax()] * [1, _BEYOND_A_FLOOD]
-    return bool(_surprise(core[:, None, None], flood)[0] >= _FLOOD_SURPRISE)
+    return bool(_log_likelihood_ratio(core[:, None, None], flood)[0] >= _FLOOD_SURPRISE)

@@ -1,17 +1,18 @@
 """A topic from a few of the user's keywords."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from amscluster.cluster.groups import membership
-from amscluster.run.store import Run
 from amscluster.text.options import TextOptions
-from amscluster.topics.amendments import CLAIM_COLUMNS, Amendments, evidence_of
+from amscluster.topics.changes import TopicChanges, stored_features
 from amscluster.topics.summary import Topic
-from amscluster.topics.update.describing import described
+from amscluster.topics.update.graph import SampleGraph
 from amscluster.topics.update.mentions import mentions
-from amscluster.topics.update.pool import Pool
+from amscluster.topics.update.names import Openings, described
 from amscluster.util.parallel import single_threaded_blas
 
 _AT_RANDOM, _OF_THE_KEYWORDS, _OF_THE_BORDER = 3000, 200, 1000
@@ -25,48 +26,54 @@ _FLOOR = 0.3  # added to each keyword's lift, so that one which is missing does 
 _CUT, _CUT_BY_BACKGROUND, _HIGHEST_CUT = 0.48, 5, 0.8
 
 
-def seeded_topic(run: Run, topic: Topic, subtopic: int, options: TextOptions) -> Amendments | None:
+def keyword_topic(
+    topic: Topic,
+    subtopic: int,
+    assigned: pa.Table,
+    texts: Iterable[pa.Table],
+    openings: Openings,
+    options: TextOptions,
+) -> TopicChanges | None:
     """The topic of its `keywords`, with one subtopic and a claim. None if no document has them."""
-    uses = mentions(run, topic.keywords, options)
+    uses = mentions(texts, assigned["terms"], topic.keywords, options)
     if not uses.any():
         return None
-    assigned = run.columns("assigned", ["hash", *CLAIM_COLUMNS])
     by_hash = np.unique(assigned["hash"].to_numpy(), return_index=True)[1]
     uses = uses[by_hash][:, uses[by_hash].any(axis=0)]
 
-    def gathered(more: np.ndarray) -> tuple[np.ndarray, Pool, np.ndarray]:
+    def gathered(more: np.ndarray) -> tuple[np.ndarray, SampleGraph, np.ndarray]:
         chosen = np.union1d(np.arange(min(len(by_hash), _AT_RANDOM)), more)
-        pool = Pool(assigned.take(by_hash[chosen]), _TRUST, 0)
-        return by_hash[chosen], pool, _members(pool, uses[chosen])
+        graph = SampleGraph(assigned.take(by_hash[chosen]), _TRUST, 0)
+        return by_hash[chosen], graph, _members(graph, uses[chosen])
 
     with single_threaded_blas():
         strength = np.count_nonzero(uses, axis=1) + np.tanh(uses.sum(axis=1))
         surest = np.argsort(-strength, kind="stable")[:_OF_THE_KEYWORDS]
-        rows, pool, members = gathered(surest := surest[strength[surest] > 0])
-        claim = pool.claim(members, topic.id, subtopic)
+        rows, graph, members = gathered(surest := surest[strength[surest] > 0])
+        claim = graph.classifier(members, topic.id, subtopic)
         if len(rows) < len(by_hash):  # learn again, with the documents that a first claim nears
-            scores = claim.scores(*evidence_of(assigned))[by_hash]
+            scores = claim.scores(*stored_features(assigned))[by_hash]
             near = np.flatnonzero(scores > _NEAR * claim.threshold)[:_OF_THE_BORDER]
-            # Where they abound, the surest would only skew the pool.
+            # Where they abound, the surest would only skew the graph.
             more = np.union1d(near, surest[: 1 if len(near) == _OF_THE_BORDER else None])
-            rows, pool, members = gathered(more)
-            claim = pool.claim(members, topic.id, subtopic)
-    found = described(topic, run, rows, members, options)
+            rows, graph, members = gathered(more)
+            claim = graph.classifier(members, topic.id, subtopic)
+    found = described(topic, openings, rows, members, options)
     keywords = [*dict.fromkeys(topic.keywords + found.keywords)]
-    stability = pool.stability(members, np.ones(len(rows), bool))
+    stability = graph.stability(members, np.ones(len(rows), bool))
     topic = replace(found, name=topic.name, keywords=keywords, stability=stability)
     only = replace(topic, id=subtopic, level="subtopic", parent=topic.id)
-    return Amendments([topic, only], [claim])
+    return TopicChanges([topic, only], [claim])
 
 
-def _members(pool: Pool, uses: np.ndarray) -> np.ndarray:
+def _members(graph: SampleGraph, uses: np.ndarray) -> np.ndarray:
     """The documents in whose neighbourhoods and communities all the keywords are common."""
     uses = uses[:, uses.any(axis=0)]
     spread = lifts = uses / uses.mean(axis=0)
     for _ in range(_STEPS):
-        spread = _RESTART * lifts + (1 - _RESTART) * pool.around(spread)
-    near = _together(_RESTART * lifts + (1 - _RESTART) * pool.around(spread))
-    wider = [_together(_by_community(lifts, groups)) for groups in pool.groupings]
+        spread = _RESTART * lifts + (1 - _RESTART) * graph.around(spread)
+    near = _together(_RESTART * lifts + (1 - _RESTART) * graph.around(spread))
+    wider = [_together(_by_community(lifts, groups)) for groups in graph.groupings]
     scores = np.sqrt(near * np.mean(wider, axis=0))
     scores /= np.average(scores, weights=np.maximum(scores - 1, 1e-6) ** 2 * lifts.sum(axis=1))
     members = scores > min(_CUT + _CUT_BY_BACKGROUND * np.median(scores), _HIGHEST_CUT)

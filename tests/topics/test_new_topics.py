@@ -15,7 +15,7 @@ from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.trends import find_trends
 from amscluster.run.store import Origin, Run
 from amscluster.topics.settings import FitSettings
-from amscluster.topics.update import seeds
+from amscluster.topics.update import keywords
 
 
 def texts(rng, vocabulary=300, **counts):
@@ -95,7 +95,7 @@ def test_the_order_of_a_batch_changes_nothing(model, rng):
 
 
 def test_keywords_gather_a_rare_subject_from_more_than_one_pool_holds(rng, monkeypatch):
-    monkeypatch.setattr(seeds, "_AT_RANDOM", 200)
+    monkeypatch.setattr(keywords, "_AT_RANDOM", 200)
     model = TextClusterer(2).fit(texts(rng, a=500, b=500) + texts(rng, 100, d=40))
     taken = model.add_topic("D", ["dw1x", "dw2x", "dw3x"]).labels_ == 2
     assert taken[1000:].sum() >= 36

@@ -1,36 +1,38 @@
 """The documents that an update looks at: a bounded sample, so that it costs the same each day."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
-from amscluster.run.store import Run
-from amscluster.topics.amendments import CLAIM_COLUMNS, PLACE_COLUMNS, Step, amend
-from amscluster.topics.update.pool import Pool
+from amscluster.topics.changes import Step, apply_steps
+from amscluster.topics.update.graph import SampleGraph
 
 _OF_THE_BATCH, _OF_RECENT_BATCHES, _OF_THE_REST = 2000, 1500, 2000
 RECENT_BATCHES = 32
-_FEWEST = 10
+FEWEST_ROWS = 10
 _TRUST = 0.2  # the first fit's view scatters a subject that it never saw
 
 
 @dataclass(frozen=True)
-class Survey:
-    pool: Pool
+class UpdateSample:
+    graph: SampleGraph
     rows: np.ndarray  # in the run
     ages: np.ndarray  # in batches; 0 for the new one
     weights: np.ndarray  # how many of the run's reports each stands for
     placed: pa.Table  # as they would be placed today, or a subject would be found again
 
     @classmethod
-    def of(cls, run: Run, seed: int) -> "Survey | None":
-        rows, ages, weights = _sample(run)
-        if len(rows) < _FEWEST or ages.min():
-            return None
-        placed = run.take("assigned", rows, PLACE_COLUMNS + CLAIM_COLUMNS)
-        later: list[Step] = [step for part in run.parts[1:-1] for step in part.found.steps]
-        return cls(Pool(placed, _TRUST, seed), rows, ages, weights, amend(placed, later))
+    def of(
+        cls, assigned: pa.Table, rows: np.ndarray, ages: np.ndarray, weights: np.ndarray, seed: int
+    ) -> "UpdateSample":
+        """`assigned` has the PLACE_COLUMNS and FEATURE_COLUMNS of the rows."""
+        return cls(SampleGraph(assigned, _TRUST, seed), rows, ages, weights, assigned)
+
+    def after(self, steps: Sequence[Step]) -> "UpdateSample":
+        """The sample with its documents placed by these further steps."""
+        return replace(self, placed=apply_steps(self.placed, steps))
 
     def column(self, name: str) -> np.ndarray:
         return self.placed[name].to_numpy()
@@ -40,12 +42,15 @@ class Survey:
         return float(self.weights[chosen].sum())
 
 
-def _sample(run: Run) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rows in the order of their hashes, their ages and their weights. Reprints are left out."""
-    hashes = run.columns("assigned", ["hash"])["hash"].to_numpy()
-    rows = np.flatnonzero(run.history.originals == np.arange(len(hashes)))
-    last = len(run.parts) - 1
-    ages = last + 1 - run.starts.searchsorted(rows, "right")
+def draw_rows(
+    hashes: np.ndarray, batches: np.ndarray, is_original: np.ndarray, last: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The sample's rows, in the order of their hashes, with their ages and their weights.
+
+    `batches` has each document's batch number, and `last` is the new one's. Reprints are left out.
+    """
+    rows = np.flatnonzero(is_original)
+    ages = last - batches[rows]
     kinds = np.digitize(ages, [1, min(last, RECENT_BATCHES)])
     chosen = []
     for kind, limit in enumerate((_OF_THE_BATCH, _OF_RECENT_BATCHES, _OF_THE_REST)):
