@@ -34,6 +34,9 @@ id_column: null
 label_column: null
 title_column: null
 date_column: null
+source_column: null       # the outlet
+weight_column: null       # a count such as comments or reads; null: none
+date_order: null          # dmy | mdy, for dates such as 03/05/2024
 encoding: null
 
 # Words

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.corpus.schema import CORPUS_SCHEMA
+from amscluster.corpus.batch import corpus_table
 from amscluster.util.errors import InputError
 from amscluster_crawler.candidate import Candidate, examine
 from amscluster_crawler.config import CrawlConfig
@@ -79,7 +79,7 @@ def assemble(
     articles = table.take([row for rows in chosen.values() for row in rows])
     columns = {column: articles[column] for column in ("text", "title", "url", "date")}
     labels = [category for category, count in kept.items() for _ in range(count)]
-    corpus = pa.table(columns | {"id": articles["url"], "label": labels}, CORPUS_SCHEMA)
+    corpus = corpus_table(columns | {"id": articles["url"], "label": pa.array(labels, pa.string())})
     summary = {
         "category": list(kept),
         "fetched": [kept[category] + dropped[category].total() for category in kept],

@@ -49,6 +49,9 @@ def test_every_format_gives_the_same_corpus(tmp_path, texts, name, header):
         "title": ["<script>", "b", "c"],
         "url": [None] * 3,
         "date": [datetime.date(2024, 1, 2), datetime.date(2024, 3, 4), None],
+        "source": ["x", "y", "z"],
+        "weight": [None] * 3,
+        "time": [None, datetime.time(10), None],
     }
     assert batch.columns.column_names == [*header[2:], "source"]
     assert batch.extra == ("source",)

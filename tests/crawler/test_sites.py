@@ -26,7 +26,7 @@ from crawler.local_site import (
     text_of,
 )
 
-from amscluster.corpus.schema import CORPUS_SCHEMA
+from amscluster.corpus.schema import MAIN_COLUMNS
 from amscluster.util.errors import InputError
 
 SCRAPY_PROJECT = Path(__file__).parents[2] / "crawler"
@@ -52,7 +52,7 @@ def test_the_sample_comes_back_whole_whatever_the_port_and_proxy(tmp_path, site)
     project.run(http_proxy=site.url, no_proxy="*")
     rows, summary = project.extract(shards=2)
     assert not site.log
-    assert list(rows[0]) == CORPUS_SCHEMA.names
+    assert tuple(rows[0])[:6] == MAIN_COLUMNS
     assert rows[0]["id"] == "http://sample.invalid/edu/001.html"
     assert [(row["label"], row["title"], str(row["date"]), row["text"]) for row in rows] == [
         (each["category"], each["title"], each["date"], each["body"])

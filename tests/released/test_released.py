@@ -93,7 +93,8 @@ def test_the_workflow_carries_on_in_its_results_and_keeps_their_layout(released)
     for name in "scores", "ams/tfidf/T4", "clusterings/tfidf/cosine/T4", "clusters/assignments":
         old, new = (pq.read_schema(folder / f"{name}.parquet") for folder in (stored, out))
         assert set(old.names) <= set(new.names)
-    assert pq.read_table(out / "corpus.parquet") == pq.read_table(stored / "corpus.parquet")
+    corpus = pq.read_table(stored / "corpus.parquet")
+    assert pq.read_table(out / "corpus.parquet").select(range(corpus.num_columns)) == corpus
     old, new = (pq.read_schema(folder / "matrices/tfidf.parquet") for folder in (stored, out))
     assert old.names == new.names
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from amscluster import __version__
 from amscluster.cli import table
+from amscluster.corpus.options import DATE_ORDERS
 from amscluster.text.options import SEGMENTERS
 from amscluster.topics.settings import MAX_SEED, SAMPLE_SIZE
 from amscluster.util.startup import spare_pandas
@@ -145,7 +146,15 @@ def _add_columns(group: Any, *roles: str) -> None:
 
 def _add_reading(parser: argparse.ArgumentParser) -> Any:
     group = parser.add_argument_group("reading")
-    _add_columns(group, "text", "id", "label", "title", "date")
+    _add_columns(group, "text", "id", "label", "title", "date", "source")
+    group.add_argument(
+        "--weight-column", metavar="NAME", help="a count such as comments or reads (default: none)"
+    )
+    group.add_argument(
+        "--date-order",
+        choices=DATE_ORDERS,
+        help="whether 03/05/2024 has the day or the month first (default: as other dates show)",
+    )
     group.add_argument(
         "--vectors", type=Path, metavar="FILE", help="your own vectors: .npy or a table"
     )

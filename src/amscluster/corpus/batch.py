@@ -16,12 +16,13 @@ T = TypeVar("T")
 class Batch:
     documents: pa.Table  # CORPUS_SCHEMA
     columns: pa.Table  # the input's own columns for the same rows, less the text and the id
-    extra: tuple[str, ...] = ()  # those of them that are not among the documents' columns too
+    extra: tuple[str, ...] = ()  # those of them that are not among MAIN_COLUMNS too
     numbered: bool = False  # the ids are row numbers, and not the user's own (a column, a path)
+    date_order: str | None = None  # "dmy" or "mdy", if the input has shown it so far
 
 
 def corpus_table(columns: Mapping[str, pa.Array]) -> pa.Table:
-    """A table of CORPUS_SCHEMA, null in the columns that are not given."""
+    """A table of CORPUS_SCHEMA, cast to its types and null in the columns that are not given."""
     size = len(columns["text"])
     arrays = [
         columns[field.name].cast(field.type)

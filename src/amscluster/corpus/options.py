@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from amscluster.util.errors import InputError
 
+DATE_ORDERS = ("dmy", "mdy")
+
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Columns and the encoding; whatever is None is recognised from the file."""
+    """The user's choices for reading. Whatever is None is recognised from the file."""
 
     text_column: str | None = None
     id_column: str | None = None
@@ -15,6 +17,17 @@ class ReadOptions:
     title_column: str | None = None
     date_column: str | None = None
     encoding: str | None = None
+    source_column: str | None = None
+    weight_column: str | None = None  # used only when it is named
+    date_order: str | None = None  # decides dates that read both ways, such as 03/05/2024
+
+    def __post_init__(self) -> None:
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise InputError(f"--date-order must be dmy or mdy, not {self.date_order!r}.")
+
+
+class EmptyInputError(InputError):
+    """The source holds no documents, as an export with a header and no rows does."""
 
 
 class MissingColumnError(InputError):

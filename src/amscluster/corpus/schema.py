@@ -11,6 +11,10 @@ CORPUS_SCHEMA = pa.schema(
         ("title", pa.string()),
         ("url", pa.string()),
         ("date", pa.date32()),
+        ("source", pa.string()),  # the outlet
+        ("weight", pa.float64()),  # a count such as comments or reads
+        ("time", pa.time32("s")),  # of day, in the same zone as the date
     ],
-    metadata={"amscluster.corpus": "1"},
+    metadata={"amscluster.corpus": "2"},
 )
+MAIN_COLUMNS = ("id", "text", "label", "title", "url", "date")  # all that version 1 has

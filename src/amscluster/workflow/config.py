@@ -110,6 +110,9 @@ class Config(_Closed):
     label_column: OptionalText = None
     title_column: OptionalText = None
     date_column: OptionalText = None
+    source_column: OptionalText = None
+    weight_column: OptionalText = None
+    date_order: Annotated[Literal["dmy", "mdy"] | None, _unless("", "null", "none")] = None
     encoding: OptionalText = None
     segmenter: Annotated[str, _choice("segmenter", SEGMENTERS)] = SEGMENTERS[0]
     dictionary: OptionalText = None

@@ -1,9 +1,11 @@
 """Documents from the rows of one or more tables."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -16,14 +18,15 @@ import pyarrow.compute as pc
 from amscluster.corpus import limits
 from amscluster.corpus.batch import Batch, corpus_table
 from amscluster.corpus.decode import decode
-from amscluster.corpus.log import log
+from amscluster.corpus.log import log, quietly
 from amscluster.corpus.options import ReadOptions
-from amscluster.corpus.read.date_column import DateColumn
+from amscluster.corpus.read.date_column import DateColumn, read_times, shown_orders
 from amscluster.corpus.read.notes import without_notes
-from amscluster.corpus.read.roles import assign_roles, named_columns
+from amscluster.corpus.read.roles import ROLES, assign_roles, named_columns
+from amscluster.corpus.read.weights import WeightColumn
+from amscluster.corpus.schema import MAIN_COLUMNS
 from amscluster.corpus.tables.formats import stream_grid
 from amscluster.corpus.tables.grid import Grid
-from amscluster.corpus.tables.names import USUAL_NAMES
 from amscluster.util.arrays import as_text, blank_to_null, is_bytes, is_text
 from amscluster.util.errors import InputError
 
@@ -43,10 +46,30 @@ def read_rows(files: Sequence[File], share: slice, options: ReadOptions) -> Iter
     model = _Model(*(next(_grids(files, options)) if share.start else first), options)
     if not share.start:
         roles = model.roles
-        used = ", ".join(f"{role} {roles[role]!r}" for role in USUAL_NAMES if role in roles)
+        used = ", ".join(f"{role} {roles[role]!r}" for role in ROLES if role in roles)
         log.info("Columns used: %s.%s", used, "" if "id" in roles else " Ids count the rows.")
+    date = model.roles.get("date", "")
+    in_file = cache(partial(_date_orders, date, options))
+    order = None
     for file, stretches in groupby(chain([first], grids), itemgetter(0)):
-        yield from _batches(file, map(itemgetter(1), stretches), model, options.encoding)
+        dates = DateColumn(
+            f"{file.path}, column {date!r}",
+            options.date_order,
+            partial(in_file, file),
+            lambda: set().union(*map(in_file, files)),
+        )
+        for batch in _batches(file, map(itemgetter(1), stretches), model, dates, options.encoding):
+            order = dates.shown_order or order
+            yield replace(batch, date_order=order)
+
+
+def _date_orders(column: str, options: ReadOptions, file: File) -> set[str]:
+    """The orders of day and month in the first stretch of a file that shows any."""
+    with quietly(), suppress(InputError, KeyError):  # the real reading names any fault
+        for _, grid in _grids([file], options):
+            if orders := shown_orders(grid.table[column]):
+                return orders
+    return set()
 
 
 class _Model:
@@ -59,8 +82,9 @@ class _Model:
         # A title that serves as the text is still worth showing.
         left_out = {roles["text"], roles.get("id")} - {roles.get("title")}
         self._own = pa.schema([field for field in grid.table.schema if field.name not in left_out])
-        self.extra = tuple(name for name in self._own.names if name not in roles.values())
-        renamed = {} if grid.has_header else {name: role for role, name in roles.items()}
+        main = {name: role for role, name in roles.items() if role in MAIN_COLUMNS}
+        self.extra = tuple(name for name in self._own.names if name not in main)
+        renamed = {} if grid.has_header else main
         self._shown = [renamed.get(name, name) for name in self._own.names]
 
     def check(self, table: pa.Table, file: File) -> None:
@@ -79,10 +103,10 @@ class _Model:
 
 
 def _batches(
-    file: File, grids: Iterable[Grid], model: _Model, encoding: str | None
+    file: File, grids: Iterable[Grid], model: _Model, dates: DateColumn, encoding: str | None
 ) -> Iterator[Batch]:
     roles, count, counts_anew = model.roles, 0, False
-    days = DateColumn(f"{file.path}, column {roles.get('date')!r}")
+    weights = WeightColumn(f"{file.path}, column {roles.get('weight')!r}")
     for whole in grids:
         model.check(whole.table, file)
         for grid in _cut(without_notes(whole, roles, file.path)):
@@ -92,7 +116,13 @@ def _batches(
             if counts_anew:  # as 序号 does in each day's export
                 columns["id"] = _within(file, columns["id"])
             if "date" in roles:
-                columns["date"] = days.read(grid.table[roles["date"]])
+                columns["date"], columns["time"] = dates.moments(grid.table[roles["date"]])
+            if "date" in roles and "time" in roles:
+                columns["time"] = pc.coalesce(
+                    read_times(grid.table[roles["time"]]), columns["time"]
+                )
+            if "weight" in roles:
+                columns["weight"] = weights.read(grid.table[roles["weight"]])
             count += len(grid.table)
             own = model.own_columns(grid.table)
             yield Batch(corpus_table(columns), own, model.extra, "id" not in roles)
@@ -125,7 +155,20 @@ def _documents(
         columns["label"] = pa.repeat(folder[0], size)
     for role in roles.keys() & {"label", "title", "url"}:
         columns[role] = blank_to_null(_strings(grid.table[roles[role]], encoding))
+    if "source" in roles:
+        coded = _strings(grid.table[roles["source"]], encoding).dictionary_encode()
+        outlets = pa.array(map(_outlet, coded.dictionary.to_pylist()), pa.large_string())
+        columns["source"] = blank_to_null(outlets).take(coded.indices)
     return columns
+
+
+def _outlet(cell: str) -> str:
+    """The outlet's name, which a site may label (来源：新华社) and an API may put in a record."""
+    if cell.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            record = json.loads(cell)
+            return str(record.get("name") or record.get("title") or cell)
+    return re.sub(r"(?i)^\s*(?:[来來]源|source)\s*[:：]", "", cell)
 
 
 def _starts_at_one(grid: Grid, roles: dict[str, str]) -> bool:

@@ -5,12 +5,21 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
-from amscluster.corpus.dates import parse_date
+from amscluster.corpus.dates import parse_date, parse_time
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.tables.cells import is_prose
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import SAMPLE_ROWS
-from amscluster.corpus.tables.names import USUAL_NAMES, find_column, listed, role_of, usual_name
+from amscluster.corpus.tables.names import (
+    SOURCE_NAMES,
+    TIME_NAMES,
+    USUAL_NAMES,
+    find_column,
+    listed,
+    name_parts,
+    role_of,
+    usual_name,
+)
 from amscluster.util.arrays import as_text, blank_to_null, is_text
 from amscluster.util.errors import InputError
 
@@ -21,11 +30,14 @@ _NOT_TEXT = {
     "markup or fields": re.compile(r"""(?s)</?[^<>]+>|(?:\{\s*['"]|\[\s*[\[{"]).*[]}],?"""),
 }
 _PLAINLY_LONGER = 3
+ROLES = ("text", "id", "label", "title", "url", "date", "time", "source", "weight")
+# A post's "source" is the program that sent it, and a page's may be its address.
+_NOT_OUTLET = re.compile(r"(?i)^\w+://|客户端|iphone|android|weibo\.com|twitter (?:for|web)")
 
 
 def named_columns(options: ReadOptions) -> dict[str, str]:
     """The user's choice of column for each role that has one."""
-    names = {role: getattr(options, f"{role}_column", None) for role in USUAL_NAMES}
+    names = {role: getattr(options, f"{role}_column", None) for role in ROLES}
     return {role: str(name) for role, name in names.items() if name is not None}
 
 
@@ -50,6 +62,8 @@ def assign_roles(grid: Grid, options: ReadOptions, path: object) -> dict[str, st
     def holding(test: Callable[[str], object]) -> list[str]:
         return [name for name, values in free.items() if _mostly(test, values)]
 
+    clocks = holding(lambda value: parse_time(value) is not None)
+    give("time", [n for n in clocks if role_of(n) == "date" or usual_name(n) in TIME_NAMES.split()])
     for role in ("id", "title", "url", "date"):
         give(role, usual(role))
     give("label", [name for name in usual("label") if not _never_repeat(free[name])])
@@ -64,6 +78,9 @@ def assign_roles(grid: Grid, options: ReadOptions, path: object) -> dict[str, st
         give("id", [name for name in list(free)[:1] if _are_ids(free[name], table[name])])
         give("title", [name for name in holding(_is_sentence) if _never_repeat(free[name])])
         give("label", _label_columns(free))
+    halves = {name: name_parts(name) for name in free}
+    sources = [name for usual in SOURCE_NAMES.split() for name in free if usual in halves[name]]
+    give("source", [name for name in sources if not _mostly(_NOT_OUTLET.search, free[name])])
     return roles
 
 

@@ -10,7 +10,7 @@ from amscluster.corpus.batch import Batch
 from amscluster.corpus.files import DOCUMENT_FORMATS, check_exists, file_format, survey
 from amscluster.corpus.ids import SeenIds
 from amscluster.corpus.log import log
-from amscluster.corpus.options import MissingColumnError, ReadOptions
+from amscluster.corpus.options import EmptyInputError, MissingColumnError, ReadOptions
 from amscluster.corpus.packed import first_bytes
 from amscluster.corpus.read.from_tables import File, read_rows
 from amscluster.corpus.read.roles import named_columns
@@ -28,14 +28,30 @@ def read_corpus(
     label_column: str | None = None,
     title_column: str | None = None,
     date_column: str | None = None,
+    source_column: str | None = None,
+    weight_column: str | None = None,
+    date_order: str | None = None,
     encoding: str | None = None,
 ) -> pa.Table:
-    """Read the file or folder at `path` into the columns id, text, label, title, url and date.
+    """Read the file or folder at `path` into a table of documents.
 
-    `text_column`, `id_column`, `label_column`, `title_column` and `date_column` name a table's
-    columns, and `encoding` a Python codec. Whatever is None is recognised from the file.
+    The table's columns are id, text, label, title, url, date, source, weight and time.
+    `text_column`, `id_column`, `label_column`, `title_column`, `date_column`, `source_column` and
+    `weight_column` name the input's columns, and `encoding` names a Python codec. `date_order`,
+    which is "dmy" or "mdy", decides dates such as 03/05/2024. Whatever is None is recognised from
+    the file, but a weight is read only when its column is named.
     """
-    options = ReadOptions(text_column, id_column, label_column, title_column, date_column, encoding)
+    options = ReadOptions(
+        text_column=text_column,
+        id_column=id_column,
+        label_column=label_column,
+        title_column=title_column,
+        date_column=date_column,
+        source_column=source_column,
+        weight_column=weight_column,
+        date_order=date_order,
+        encoding=encoding,
+    )
     return pa.concat_tables(batch.documents for batch in read_batches(path, options))
 
 
@@ -52,6 +68,8 @@ def read_batches(
         batches = _read_folder(path, options, shard, shards)
     elif shard:
         return
+    elif not first_bytes(path):
+        batches = iter(())
     elif file_format(path) in ("html", "warc") or first_bytes(path).startswith(b"WARC/"):
         batches = _read_documents(path.parent, [path.name], slice(None), options)
     else:
@@ -66,7 +84,7 @@ def read_batches(
         yield batch
     ids.check()
     if not count and (shards == 1 or not path.is_dir()):
-        raise InputError(f"{path} is empty: it has no documents.")
+        raise EmptyInputError(f"{path} is empty: it has no documents.")
 
 
 def count_hint(path: Path | str) -> int | None:
@@ -88,7 +106,7 @@ def _read_folder(folder: Path, options: ReadOptions, shard: int, shards: int) ->
     names, others = survey(folder)
     passed = ", ".join(others[:10]) + (f" and {len(others) - 10} more" if others[10:] else "")
     if not names:
-        raise InputError(
+        raise (InputError if others else EmptyInputError)(
             f"{folder} has no documents: no .txt, .html or WARC files, and no tables."
             + (f" These cannot be read: {passed}." if others else "")
         )

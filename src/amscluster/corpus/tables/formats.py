@@ -68,6 +68,8 @@ def _grids(
 ) -> Iterator[Grid]:
     """Exports are often misnamed, so the content tells the format. Libraries load when needed."""
     form, head = file_format(path), first_bytes(path)
+    if not head:
+        return iter(())
     if form == "parquet" or head.startswith(b"PAR1\x15"):
         from amscluster.corpus.tables.parquet import read_parquet
 
@@ -79,7 +81,7 @@ def _grids(
     blocks = text_blocks(path, encoding)
     first = next(blocks)
     start, blocks = _start(first), chain([first], blocks)
-    if form == "json" or _JSON.match(start):
+    if form == "json" or start.rstrip() == "[]" or _JSON.match(start):
         return gather_records(json_records(first, blocks, path), path)
     if _WHOLE_TABLE.match(start):
         from amscluster.corpus.tables.markup import read_markup

@@ -63,18 +63,27 @@ def _unwrapped(value: Any) -> list[Any]:
         return [{"id": key} | part for key, part in value.items()]
     if not _has_text(value) and (records := _nested(value)):
         return records
+    if not _has_words(value) and [] in _within(value):  # an answer with no results
+        return []
     columns = [dict(enumerate(part)) if isinstance(part, list) else part for part in parts]
     if not parts or not all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
         return [value]
     return [dict(zip(value, (c[row] for c in columns), strict=True)) for row in columns[0]]
 
 
-def _nested(value: Any) -> list[Record]:
-    """The largest array of records within, and any others whose records have the same keys."""
+def _within(value: Any) -> list[Any]:
+    """The value, and all values that its keys lead to."""
     parts = [value]
     for part in parts:
         parts += part.values() if isinstance(part, dict) else ()
-    arrays = [part for part in parts if part and type(part) is list and type(part[0]) is dict]
+    return parts
+
+
+def _nested(value: Any) -> list[Record]:
+    """The largest array of records within, and any others whose records have the same keys."""
+    arrays = [
+        part for part in _within(value) if part and type(part) is list and type(part[0]) is dict
+    ]
     most = max(arrays, key=lambda each: len(each) * len(str(each[0])), default=[])
     return [record for each in arrays if each[0].keys() == most[0].keys() for record in each]
 

@@ -11,6 +11,7 @@ import turbohtml
 from amscluster.corpus import limits
 from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import SAMPLE_ROWS, find_header
+from amscluster.corpus.tables.names import role_of
 from amscluster.corpus.tables.rows import Layout, gather
 from amscluster.corpus.tables.stream import whole_text
 from amscluster.util.errors import InputError
@@ -40,7 +41,7 @@ def _table_rows(blocks: Iterable[str], path: Path) -> list[list[str]]:
     except (ElementTree.ParseError, ValueError) as error:
         raise InputError(f"{path} cannot be read ({error}). Save its table as CSV.") from error
     rows = max(tables, key=lambda table: sum(map(len, table)), default=[])
-    if len(rows) < 2:
+    if not rows or (len(rows) == 1 and not any(map(role_of, rows[0]))):
         raise InputError(f"{path} is HTML with no table. If it is an article, name it .html.")
     # A title that spans the table is given once for each column.
     return [row[:1] if len(set(row)) == 1 and not at else row for at, row in enumerate(rows)]

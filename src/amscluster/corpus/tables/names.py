@@ -30,6 +30,14 @@ USUAL_NAMES = {
         seendate 日期 发布日期 發布日期 發佈日期 发布时间 發布時間 發佈時間 发表时间 發表時間
         发表日期 发文时间 发文日期 出版日期 报纸日期 新闻时间 时间 時間 创建时间""",
 }
+# These help to find no header, since notes above a table name its source too.
+SOURCE_NAMES = """outlet outletname medianame sourcename newssource publication publicationname
+    publisher newspaper 媒体名称 媒體名稱 来源媒体 來源媒體 发布媒体 媒体来源 媒體來源 媒体 媒體
+    新闻来源 新聞來源 文章来源 文章來源 来源网站 来源名称 信息来源 稿件来源 稿源 信源 报纸名称
+    报刊名称 报纸 報紙 报刊 报名 文献来源 公众号 公众号名称 发布机构 发布单位 source 来源 來源 出处
+    出處 media sitename site website 网站名称 網站名稱 站点名称 网站 網站 站点 feedname feedtitle
+    feed sourcedomain domain platformname platform 平台名称 来源平台 发布平台 平台 parsedsource"""
+TIME_NAMES = "parsedtime timeofday 时刻 時刻"  # beside the usual names of a date
 _ROLES = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
 WORDED_ROLES = frozenset(["text", "summary", "title"])
 _BILINGUAL = re.compile(r"([a-z]+)/?([一-鿿]+)|([一-鿿]+)/([a-z]+)")
@@ -41,12 +49,17 @@ def plain(name: str) -> str:
     return re.sub(r"(?<=.)\([^()]*\)\s*$|[\s_.:-]", "", name)
 
 
+def name_parts(name: str) -> list[str]:
+    """The plain name, and the halves of one in two languages, such as Title-题名."""
+    name = plain(name)
+    return [name, *filter(None, found.groups() if (found := _BILINGUAL.fullmatch(name)) else ())]
+
+
 @lru_cache(maxsize=4096)
 def usual_name(name: str) -> str:
-    """The plain name; of one in two languages, such as Title-题名, the half that is usual."""
-    name = plain(name)
-    halves = found.groups() if (found := _BILINGUAL.fullmatch(name)) else ()
-    return next((half for half in halves if half in _ROLES), name)
+    """The plain name, or the half of it that is usual."""
+    parts = name_parts(name)
+    return next((part for part in parts if part in _ROLES), parts[0])
 
 
 def role_of(name: str) -> str | None:
