@@ -384,12 +384,12 @@ def test_edits_may_be_typed_on_a_chinese_keyboard(tmp_path, typed):
 )
 def test_one_short_name_is_read_in_either_encoding(tmp_path, name, encoding):
     (tmp_path / "edits.yaml").write_text(f"- rename: 3\n  to: {name}\n", encoding)
-    assert EditsFile.read(tmp_path).edits[0].text == name
+    assert EditsFile.read(tmp_path).edits[0].name == name
 
 
 def test_a_wide_space_within_an_id_stays(tmp_path):
     (tmp_path / "edits.yaml").write_text("- move: 甲\u3000乙.txt\u3000# 注\n  to: 3", "utf-8")
-    assert EditsFile.read(tmp_path).edits[0].text == "甲\u3000乙.txt"
+    assert EditsFile.read(tmp_path).edits[0].documents == ("甲\u3000乙.txt",)
 
 
 def test_an_estimator_is_independent_of_the_run_that_it_was_loaded_from(out):

@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,12 @@ from typing import Any
 from amscluster import __version__
 from amscluster.cli import table
 from amscluster.corpus.options import DATE_ORDERS
+from amscluster.run.edits.kinds import add_edit_options
 from amscluster.text.options import SEGMENTERS
 from amscluster.topics.settings import MAX_SEED, SAMPLE_SIZE
 from amscluster.util.startup import spare_pandas
 
 _INPUT = "Excel, CSV, JSON, Parquet, WARC or text, or a folder of those or of .html"
-_EDITS = {
-    "rename": ("3=NAME", "name topic 3; s12 is a subtopic, here and below"),
-    "merge": ("2,3", "merge into the first; 2,s12 puts the subtopic under topic 2"),
-    "move": ("DOCUMENT_ID=3", "move a document"),
-    "add": ("NAME=WORD,WORD", "add a topic of the documents like those with these keywords"),
-}
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -50,10 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     edit = command("edit", "following.edit", "correct a run's topics, or apply its edits.yaml")
     _add_run(edit)
-    for action, (form, summary) in _EDITS.items():
-        tagged = partial(lambda action, text: (action, text), action)  # they apply in this order
-        options: dict[str, Any] = {"dest": "edits", "action": "append", "default": []}
-        edit.add_argument(f"--{action}", type=tagged, metavar=form, help=summary, **options)
+    add_edit_options(edit)
 
     export = command("export", "export.export", "write a run as an .xlsx workbook")
     _add_run(export)

@@ -1,7 +1,6 @@
 """amscluster update and edit, which change a run's folder in place."""
 
 import argparse
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,8 +11,8 @@ from amscluster.cli.reading import later_batches, read_options
 from amscluster.report.outputs import write_outputs
 from amscluster.run import format1
 from amscluster.run.arrivals import arrivals
-from amscluster.run.edits.entries import Edit
 from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.edits.kinds import read_option
 from amscluster.run.model_folder import load_model, load_summary, save_model
 from amscluster.run.parts import FilePart
 from amscluster.run.source import as_documents
@@ -55,7 +54,7 @@ def update(args: argparse.Namespace) -> None:
 
 
 def edit(args: argparse.Namespace) -> None:
-    more = [_edit(action, text) for action, text in args.edits]
+    more = [read_option(kind, text) for kind, text in args.edits]
     with _opened(args) as opened:
         overview = write_outputs(opened.run, opened.model, opened.edits, opened.staging, more)
     show_edited(overview, opened.folder)
@@ -79,14 +78,3 @@ def _opened(args: argparse.Namespace) -> Iterator[_Open]:
         else:
             run = Run.open(folder)
             yield _Open(folder, staging, run, folder / "model", FolderEdits(folder, run))
-
-
-def _edit(action: str, text: str) -> Edit:
-    place = f"--{action} {text[:100]}"
-    if action == "merge":
-        return Edit.read(place, {action: text})
-    # An id may hold an equals sign, and so may a name; a topic's number does not.
-    pattern = r"(.+)[=＝](.+)" if action == "move" else r"(.+?)[=＝](.+)"
-    if not (match := re.fullmatch(pattern, text, re.DOTALL)):
-        raise InputError(f"{place}: expected an equals sign, with something on each side.")
-    return Edit.read(place, {action: match[1], "keywords" if action == "add" else "to": match[2]})

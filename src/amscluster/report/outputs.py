@@ -6,7 +6,7 @@ from pathlib import Path
 from amscluster.report.html.catalogue import CATALOGUE_FILE, catalogue_of
 from amscluster.report.html.run_page import write_report
 from amscluster.report.html.texts import write_texts
-from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.results.assignments import write_assignments
 from amscluster.run.results.edited_run import EditedRun

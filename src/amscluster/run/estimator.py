@@ -1,6 +1,6 @@
 """The delivered clustering as a scikit-learn estimator."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from numbers import Integral
 from pathlib import Path
@@ -15,9 +15,10 @@ from amscluster.cluster.estimators import seed_from
 from amscluster.run import model_folder as files
 from amscluster.run.arrivals import arrivals
 from amscluster.run.edits.apply import apply_edits
-from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.file import EditsFile
-from amscluster.run.edits.ledger import Ledger
+from amscluster.run.edits.kinds import read_entry
+from amscluster.run.edits.memory import EditMemory
 from amscluster.run.estimator_input import as_table, vectors_in
 from amscluster.run.parts import MemoryPart
 from amscluster.run.pipeline import fit_run, predict_run
@@ -93,7 +94,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         """
         settings, run = self._settings(), Run([MemoryPart()], _ORIGIN)
         documents = as_table(X, vectors_in(y) if vectors is None else vectors, titles, dates)
-        return self._keep(fit_run(run, [documents], settings), run, [], Ledger())
+        return self._keep(fit_run(run, [documents], settings), run, [], EditMemory())
 
     def fit_predict(self, X: Texts, y: Any = None, **options: Any) -> np.ndarray:
         """`labels_` after `fit`, which takes `y` and the `options`."""
@@ -123,13 +124,13 @@ class TextClusterer(ClusterMixin, BaseEstimator):
 
         `vectors`, `titles` and `dates` are as in `fit`.
         """
-        edits = self._edits_so_far()
+        renames = self._renames()
         documents = [as_table(X, vectors, titles, dates)]
         new = arrivals(self._run, documents, False, self.model_.summary.seed).documents
         run = self._run
         if len(new):
             run = add_part(run, self.model_, MemoryPart(len(run.parts)), new)
-        return self._keep(self.model_, run, edits, self._ledger)
+        return self._keep(self.model_, run, self._edits, self._memory, renames)
 
     def rename(self, topic: int | str, name: str) -> Self:
         """Give the `topic` this `name`. In every edit, 3 is a topic and "s12" a subtopic."""
@@ -156,8 +157,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
 
     def save(self, path: str | Path) -> None:
         """Write the model's folder at `path`, which `load` and `amscluster predict` read."""
-        edits = self._edits_so_far()
-        self._keep(self.model_, self._run, edits, self._ledger)
+        self._apply()
         folder = Path(path)
         run = folder.parent if folder.name == "model" else run_folder(folder)
         if (run / RUN_FILE).exists():
@@ -189,13 +189,13 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         if (folder / RUN_FILE).exists():
             # A copy, since the folder may be refitted or moved while the estimator lives.
             run = Run([*map(MemoryPart.copy_of, Run.open(folder).parts)], _ORIGIN)
-            edits, ledger = EditsFile.read(folder).edits, Ledger.read(folder)
-            ledger.check_reworded(edits)
-            return loaded._keep(model, run, edits, ledger)
+            edits, memory = EditsFile.read(folder).edits, EditMemory.read(folder)
+            memory.check_reworded(edits)
+            return loaded._keep(model, run, edits, memory)
         run = Run([MemoryPart()], _ORIGIN)
         topics = files.load_amendments(files.model_folder(folder))
         predict_run(run, [as_table([], None, None)], model, topics, SILENT)
-        return loaded._keep(model, run, [], Ledger())
+        return loaded._keep(model, run, [], EditMemory())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -215,12 +215,15 @@ class TextClusterer(ClusterMixin, BaseEstimator):
             self.embedding_prompt,
         )
 
-    def _edit(self, action: str, subject: Any, **more: Any) -> Self:
-        edits = [*self._edits_so_far(), Edit.read(action, {action: subject, **more})]
-        return self._keep(self.model_, self._run, edits, self._ledger)
+    def _edit(self, kind: str, subject: Any, **more: Any) -> Self:
+        return self._apply(read_entry(kind, {kind: subject, **more}))
 
-    def _edits_so_far(self) -> list[Edit]:
-        """With the names that the user has set in the lists."""
+    def _apply(self, *new: Edit) -> Self:
+        new = (*self._renames(), *new)
+        return self._keep(self.model_, self._run, self._edits, self._memory, new)
+
+    def _renames(self) -> list[Edit]:
+        """The edits for the names that the user has set in the lists."""
         check_is_fitted(self)
         lists = {"topic": ("", self.names_), "subtopic": ("s", self.subtopic_names_)}
         renames = []
@@ -228,14 +231,21 @@ class TextClusterer(ClusterMixin, BaseEstimator):
             mark, names = lists[topic.level]
             if topic.id < len(names) and names[topic.id] != topic.name:
                 renames.append({"rename": f"{mark}{topic.id}", "to": names[topic.id]})
-        return self._edits + [Edit.read("names_", entry) for entry in renames]
+        return [read_entry("names_", entry) for entry in renames]
 
-    def _keep(self, model: Model, run: Run, edits: list[Edit], ledger: Ledger) -> Self:
-        summary, ledger = model.summary, deepcopy(ledger)  # a mistaken edit changes nothing
-        corrected = apply_edits(run, model.options, summary.seed, edits, ledger)
+    def _keep(
+        self,
+        model: Model,
+        run: Run,
+        edits: list[Edit],
+        memory: EditMemory,
+        new: Sequence[Edit] = (),
+    ) -> Self:
+        summary, memory = model.summary, deepcopy(memory)  # a mistaken edit changes nothing
+        corrected = apply_edits(run, model.options, summary.seed, edits, memory, new=new)
         edited = EditedRun.of(run, corrected)
         placed, self.topics_ = edited.placed, edited.tree
-        self.model_, self._run, self._edits, self._ledger = model, run, edits, ledger
+        self.model_, self._run, self._edits, self._memory = model, run, corrected.edits, memory
         self._amendments = now = edited.amendments
         self.labels_, self.subtopics_, self.stories_, self.confidence_ = (
             placed[name].to_numpy().copy()

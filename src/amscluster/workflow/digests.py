@@ -22,6 +22,7 @@ _LIBRARIES = (
 _IMPORT = re.compile(r"^\s*from (amscluster[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 # Files that a module reads, relative to its folder.
 _DATA = {
+    "amscluster.run.edits.kinds": "[!_]*.py",
     "amscluster.report.html.page": "templates/*",
     "amscluster.study.tables.study": "data/*.csv",
 }
@@ -76,7 +77,7 @@ def _scan(module: str) -> tuple[list[str], list[str]]:
     """The digests of a module and its data, and the modules that it imports."""
     file = _source_file(module)
     data = sorted(file.parent.glob(_DATA[module])) if module in _DATA else []
-    imported = []
+    imported = [f"{module}.{each.stem}" for each in data if each.suffix == ".py"]
     for parent, names in _IMPORT.findall(file.read_text("utf-8")):
         children = (f"{parent}.{name}" for name in re.findall(r"\w+", names))
         imported += [parent, *(child for child in children if _source_file(child).is_file())]

@@ -1,11 +1,12 @@
 """edits.yaml. It is the user's: entries are added at its end, and the rest stays as typed."""
 
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from amscluster.corpus.decode import decode
-from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.edit import Edit
+from amscluster.run.edits.kinds import read_entry
 from amscluster.util.atomic import atomic
 from amscluster.util.errors import InputError
 from amscluster.util.out_folder import EDITS_FILE
@@ -21,6 +22,8 @@ _HEADER = """\
 
 @dataclass(frozen=True)
 class EditsFile:
+    """The edits in a folder's edits.yaml, and the text that they were read from."""
+
     edits: list[Edit]
     text: str = _HEADER  # to add entries to
     indent: int = 0
@@ -38,7 +41,7 @@ class EditsFile:
         if text.count("\ufffd") > data.count("\ufffd".encode()):  # a document's id may have one
             raise InputError(f"{path} is not legible. Save it as UTF-8.")
         entries, indent = parsed(text, path)
-        edits = [replace(Edit.read(place, entry), in_file=True) for place, entry in entries]
+        edits = [read_entry(place, entry) for place, entry in entries]
         return cls(edits, _HEADER + written(edits)) if indent is None else cls(edits, text, indent)
 
     def write(self, folder: Path, added: list[Edit]) -> None:

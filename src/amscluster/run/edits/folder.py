@@ -4,16 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from amscluster.run.edits.apply import Corrected, apply_edits
-from amscluster.run.edits.entries import Edit
+from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.file import EditsFile
-from amscluster.run.edits.ledger import Ledger
-from amscluster.run.edits.targets import carried_over
+from amscluster.run.edits.memory import EditMemory
+from amscluster.run.edits.refit import carried_over
 from amscluster.run.model_folder import load_identity, load_options, load_summary
 from amscluster.run.store import RUN_FILE, Run
 from amscluster.util.out_folder import EDITS_FILE
 
 
 class FolderEdits:
+    """A folder's edits.yaml, together with what the folder remembers of it."""
+
     def __init__(self, folder: Path, run: Run | None = None) -> None:
         """`run` is the folder's own, if it is open already.
 
@@ -21,36 +23,32 @@ class FolderEdits:
         is tried on those, and a mistake shows before any work.
         """
         self._folder, self._file = folder, EditsFile.read(folder)
-        self._ledger = Ledger.read(folder)
+        self._memory = EditMemory.read(folder)
         self._earlier: tuple[Run, int] | None = None
-        if (folder / RUN_FILE).exists() and (self._file.edits or self._ledger != Ledger()):
-            self._ledger.check_reworded(self._file.edits)
-            self._ledger.forget_others(self._file.edits)
+        if (folder / RUN_FILE).exists() and (self._file.edits or self._memory != EditMemory()):
+            self._memory.check_reworded(self._file.edits)
+            self._memory.forget_others(self._file.edits)
             self._earlier = run or Run.open(folder), load_summary(folder / "model").seed
-            if not all(map(self._ledger.knows, self._file.edits)):
-                self._apply(self._earlier[0], folder / "model", self._file.edits, True)
+            if not all(map(self._memory.knows, self._file.edits)):
+                self._apply(self._earlier[0], folder / "model", True, [])
 
     def apply(self, run: Run, model: Path, staging: Path, more: list[Edit]) -> Corrected:
-        """`more` are added to the file."""
+        """Apply the file's edits and the new ones in `more`, and write both to `staging`."""
         edits = self._file.edits
         if self._earlier and not self._continues(run, model, self._earlier[0]):
             later = run, load_summary(model).seed
-            self._ledger = carried_over(self._ledger, edits, self._earlier, later)
-        corrected = self._apply(run, model, edits + more, bool(self._earlier or more))
-        if more:
-            made, more = more, corrected.edits[len(edits) :]
-            self._file.write(staging, more)
-            for edit, written in zip(made, more, strict=True):
-                self._ledger.reword(edit, written)
-        self._ledger.forget_others(edits + more)
-        self._ledger.write(staging)
+            self._memory = carried_over(self._memory, edits, self._earlier, later)
+        corrected = self._apply(run, model, bool(self._earlier or more), more)
+        if written := corrected.edits[len(edits) :]:
+            self._file.write(staging, written)
+        self._memory.write(staging)
         # The report and the workbook quote the notes, to people who need not learn the folder.
         path = str(self._folder / EDITS_FILE)
         return replace(corrected, notes=[n.replace(path, EDITS_FILE) for n in corrected.notes])
 
-    def _apply(self, run: Run, model: Path, edits: list[Edit], is_strict: bool) -> Corrected:
+    def _apply(self, run: Run, model: Path, is_strict: bool, new: list[Edit]) -> Corrected:
         words, seed = load_options(model), load_summary(model).seed
-        return apply_edits(run, words, seed, edits, self._ledger, is_strict)
+        return apply_edits(run, words, seed, self._file.edits, self._memory, is_strict, new)
 
     def _continues(self, run: Run, model: Path, earlier: Run) -> bool:
         """Whether the run has the earlier one's model and topics, and perhaps further ones."""

@@ -8,11 +8,13 @@ from typing import Any
 
 import yaml
 
-from amscluster.run.edits.entries import MAX_LISTED, TOO_LONG_A_LIST, Edit
+from amscluster.run.edits.edit import MAX_LISTED, TOO_LONG_A_LIST, Edit
+from amscluster.run.edits.kinds import KINDS
 from amscluster.util.errors import InputError
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_KEY = r"(rename|merge|move|add|to|keywords|ids|updates)\s*[:：]\s*"
+_KEYS = {key for kind in KINDS.values() for key in (kind.kind, *kind.required, *kind.optional)}
+_KEY = rf"({'|'.join(sorted(_KEYS))})\s*[:：]\s*"
 _SPACING = re.compile(r"^[\s\-－]+|(?<!\s)\s++(?:#|$)")
 _FORM = (
     "An edit has a few different keys, one below the other, each with some text or a plain list. "
