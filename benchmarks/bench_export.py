@@ -38,5 +38,5 @@ def rows() -> Iterator[Row]:
         yield Row(
             "`export`, sogou9",
             "pandas' `to_excel` with XlsxWriter",
-            *(ours.seconds, theirs.seconds, "2×", ours.peak_mb, " against ".join(sizes)),
+            *(ours.seconds, theirs.seconds, "1×", ours.peak_mb, " against ".join(sizes)),
         )

@@ -36,8 +36,8 @@ dependencies:
       - pylopdf-fonts-zh-cn==0.1.1
       - python-calamine>=0.12
       - rjieba>=0.2.2,<0.3
-      - rustpy-xlsxwriter>=0.8,<0.9
       - scrapy>=2.20
       - snakemake[reports]>=9.27,<10
       - stopwordsiso>=0.7
       - turbohtml>=1.16.5,<1.17
+      - xlsxwriter>=3.3.8

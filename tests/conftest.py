@@ -18,3 +18,11 @@ def real_data():
     if not folder:
         pytest.skip("set AMSCLUSTER_DATA to run tests on real data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _in_english():
+    """Whatever the system's language is."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LANGUAGE", "en")
+        yield

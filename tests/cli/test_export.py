@@ -1,5 +1,6 @@
 """amscluster export, read back by openpyxl and calamine."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 import samples
 from commands import amscluster, files
+from openxml_audit import OpenXmlValidator, ValidationSeverity
 from python_calamine import CalamineWorkbook
 
 from amscluster.report.workbook import limits, reorder
@@ -51,6 +53,17 @@ def target(book, cell):
     return {head.value: each.value for head, each in zip(sheet[1], row, strict=True)}, sheet.title
 
 
+def faults(path):
+    """Departures from the standard's schema, and rows that a sheet has twice or out of order."""
+    errors = OpenXmlValidator().validate(path).errors
+    found = [str(error) for error in errors if error.severity == ValidationSeverity.ERROR]
+    with zipfile.ZipFile(path) as archive:
+        for name in filter(re.compile(r"xl/worksheets/\w+.xml").match, archive.namelist()):
+            rows = [*map(int, re.findall(rb'<row r="(\d+)"', archive.read(name)))]
+            found += [f"{name}: rows"] * (rows != list(range(1, len(rows) + 1)))
+    return found
+
+
 @pytest.fixture(scope="module")
 def fitted(tmp_path_factory):
     """A run whose last day brings twelve reports of one event, and which has an empty document."""
@@ -85,6 +98,7 @@ def test_every_document_is_on_its_topics_sheet_and_links_lead_there(run, out, mo
     for row in assigned.fillna({"cluster_name": "No topic", "subtopic_name": ""}).itertuples():
         shown = found[row.id]
         assert (shown["sheet"], shown["Subtopic"]) == (row.cluster_name, row.subtopic_name)
+        assert shown["Topic"] == (row.cluster_name if row.cluster >= 0 else "")
         assert shown["Story"] == stories.name.get(row.story, "")
         assert (shown["Confidence"], shown["category"]) == (row.confidence, row.category)
     for row in NEWS.itertuples():
@@ -112,8 +126,66 @@ def test_every_document_is_on_its_topics_sheet_and_links_lead_there(run, out, mo
     assert len(rising)
     assert {r["Date"]: r["All"] for r in listed["By date"]}[date(2024, 3, 31)] == 12
     for sheet in book:
-        assert sheet.freeze_panes in ("A2", "A3")
+        assert sheet.freeze_panes in ("A2", "A3") or sheet.title == "Overview"
         assert sheet.auto_filter.ref.endswith(str(sheet.max_row))
+
+
+def test_the_xml_follows_the_standard(run, out, tmp_path):
+    amscluster("export", run, "--out", out)
+    assert faults(out) == []
+    with zipfile.ZipFile(out) as good, zipfile.ZipFile(tmp_path / "bad.xlsx", "w") as bad:
+        for name in good.namelist():
+            content = good.read(name).replace(b'barDir val="bar"', b'barDir val="baz"')
+            twice = b'<row r="2"/></sheetData>' if "sheet2" in name else b"</sheetData>"
+            bad.writestr(name, content.replace(b"</sheetData>", twice))
+    found = "".join(faults(tmp_path / "bad.xlsx"))
+    assert "baz" in found
+    assert "sheet2.xml: rows" in found
+
+
+def test_the_charts_draw_the_topics_sizes_and_days(run, out):
+    amscluster("export", run, "--out", out)
+    book, assigned = openpyxl.load_workbook(out), pd.read_parquet(run / "assignments.parquet")
+
+    def charted(number, part):
+        """Each series' values, from the cells that it refers to."""
+        with zipfile.ZipFile(out) as archive:
+            chart = archive.read(f"xl/charts/chart{number}.xml").decode()
+        for cells in re.findall(rf"<c:{part}><c:\w+Ref><c:f>\(?(.*?)\)?</c:f>", chart):
+            places = (each.split("!") for each in cells.split(","))
+            found = (
+                book[name.strip("'")][f"{at}:{at}" if ":" not in at else at] for name, at in places
+            )
+            yield [cell.value for rows in found for (cell,) in rows]
+
+    (names,), (sizes,) = charted(1, "cat"), charted(1, "val")
+    assert dict(zip(names, sizes, strict=True)) == assigned.cluster_name.value_counts().to_dict()
+    assert [sum(series) for series in charted(2, "val")] == sizes == sorted(sizes)[::-1]
+    assert {day.date() for day in next(charted(2, "cat"))} == set(assigned.date)
+
+
+def test_the_workbook_speaks_chinese_when_asked_or_when_the_system_does(run, out, monkeypatch):
+    monkeypatch.setenv("LANGUAGE", "zh_CN")
+    assert "已导出 133 篇文档" in amscluster("export", run, "--out", out)
+    book = openpyxl.load_workbook(out)
+    assert book.sheetnames[:5] == ["概览", "事件", "正在升温", "按日期", "说明"]
+    assert book.sheetnames[-1] == "无主题"
+    ours = [row for sheet in book.worksheets[:3] for row in sheet[1:2]]
+    ours += [*book["说明"].rows, book.worksheets[5][1]]
+    words = set(re.findall("[A-Za-z]+", " ".join(str(c.value or "") for row in ours for c in row)))
+    assert words <= {
+        "news",
+        "csv",
+        "category",
+        "amscluster",
+        "Excel",
+        "edit",
+        "from",
+        "xlsx",
+        "dev",
+    }
+    amscluster("export", run, "--out", out, "--language", "en")
+    assert openpyxl.load_workbook(out).sheetnames[0] == "Overview"
 
 
 def test_odd_values_arrive_as_they_were_or_the_change_is_said(tmp_path, out):
@@ -123,8 +195,16 @@ def test_odd_values_arrive_as_they_were_or_the_change_is_said(tmp_path, out):
         return pa.array([*odd, *([None] * count if rest is None else list(rest))[len(odd) :]], kind)
 
     ids = ["1234567890123456789", "007", "1e5", "=1+1", "https://me:secret@news.invalid/a"]
-    titles = ["=HYPERLINK(A1)", "a\x00b\x0b\ufffec", "_x000D_ _x0041_", "a\r\nb\rc", "#N/A", "<r>"]
+    titles = [
+        "=HYPERLINK(A1)",
+        "a\x00b\x0b\ufffec",
+        "_x000D_ _x0041_",
+        "a\r\nb\rc",
+        "#N/A",
+        "<r>&</r>",
+    ]
     texts = ["𠮷" * 20_000, "x" + "𠮷" * 20_000, "\r\n \n" + "字" * 32_767]
+    texts += ["<p>caf&eacute; <b>Hua</b>wei</p><p>two</p>"]
     addresses = [
         *("HTTP://me:secret@news.invalid/a b?c=[d]&e=%41%#f", "file:///C:/a.exe", "internal:A1"),
         *("mailto:a@news.invalid", "https://news.invalid/" + "[" * 1000),
@@ -155,6 +235,8 @@ def test_odd_values_arrive_as_they_were_or_the_change_is_said(tmp_path, out):
 
     assert values("Title", 6) == [titles[0], "a b  c", titles[2], "a\nb\nc", *titles[4:]]
     assert values("Text", 3) == ["𠮷" * 16_383 + "…", "x" + "𠮷" * 16_382 + "…", texts[2][4:]]
+    assert rows[3]["Text"] == "café Huawei\ntwo"
+    assert faults(out) == []
     assert values("Link", 5) == ["http://news.invalid/a%20b?c=%5Bd%5D&e=%41%25#f", "", "", "", ""]
     assert values("url", 6)[1:] == addresses[1:]
     assert values("=sum", 3) == ["9223372036854775807", 12, "-1000000000000000"]

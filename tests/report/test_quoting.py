@@ -51,7 +51,7 @@ def test_ordinary_parameters_stay(query):
     ("given", "shown"),
     [
         ("caf&eacute; <b>Hua</b>wei\nsecond line", "café Huawei\nsecond line"),
-        ("<p>one</p><!-- note --><script>x=1</script><p>two</p>", "one\n\ntwo"),
+        ("<p>one</p><!-- note --><script>x=1</script><p>two</p>", "one\ntwo"),
         ("&lt;p&gt;escaped&lt;/p&gt;", "escaped"),
         ("第一段。<br>第二段。<br />", "第一段。\n第二段。\n"),
         ("<i>if</i> a<b and c>d", "if a<b and c>d"),

@@ -17,7 +17,7 @@ from amscluster.report.workbook.sheets import Column, Sheet
 
 limit, most, sheets, rows = getattr(resource, sys.argv[2]), *map(int, sys.argv[3:])
 resource.setrlimit(limit, (most, resource.getrlimit(limit)[1]))
-content = [Column("a", "text", 9)], [pa.table({"a": ["字" * 500] * rows})], rows
+content = [Column("a", "a", "text", 9)], [pa.table({"a": ["字" * 500] * rows})], rows
 try:
     write_sheets([Sheet(f"s{n}", *content) for n in range(sheets)], Path(sys.argv[1]))
 except OSError as error:

@@ -12,6 +12,7 @@ from amscluster.corpus.options import DATE_ORDERS
 from amscluster.run.edits.kinds import add_edit_options
 from amscluster.text.options import SEGMENTERS
 from amscluster.topics.settings import MAX_SEED, SAMPLE_SIZE
+from amscluster.util.language import LANGUAGES
 from amscluster.util.startup import spare_pandas
 
 _INPUT = "Excel, CSV, JSON, Parquet, WARC or text, or a folder of those or of .html"
@@ -49,6 +50,7 @@ def build_parser() -> argparse.ArgumentParser:
     export = command("export", "export.export", "write a run as an .xlsx workbook")
     _add_run(export)
     export.add_argument("--out", type=Path, required=True, metavar="FILE.xlsx", help="the workbook")
+    export.add_argument("--language", choices=LANGUAGES, help="by default, the system's")
 
     predict = command("predict", "documents.predict", "assign new documents with a fitted model")
     predict.add_argument(

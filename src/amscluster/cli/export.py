@@ -12,11 +12,12 @@ from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.parts import MemoryPart
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.store import Run, run_folder
+from amscluster.util.language import chosen_language, said
 
 
 def export(args: argparse.Namespace) -> None:
     check_replaceable(args.out)
-    folder = run_folder(args.run)
+    folder, language = run_folder(args.run), chosen_language(args.language)
     with progress_bars() as progress:
         if format1.is_run(folder):
             run, _ = format1.upgraded(folder, args.run_input, MemoryPart())
@@ -25,5 +26,6 @@ def export(args: argparse.Namespace) -> None:
         with TemporaryDirectory() as unkept:
             corrected = FolderEdits(folder, run).apply(run, folder / "model", Path(unkept), [])
         edited = EditedRun.of(run, corrected)
-        changes = write_workbook(edited, corrected.notes, args.out, progress)
-    say(*corrected.notes, *changes, f"Workbook of {len(edited.placed):,} documents: {args.out}")
+        changes = write_workbook(edited, corrected.notes, args.out, progress, language)
+    done = said(("Workbook of {:,} documents: {}", "已导出 {:,} 篇文档：{}"), language)
+    say(*corrected.notes, *changes, done.format(len(edited.placed), args.out))

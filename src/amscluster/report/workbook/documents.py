@@ -2,26 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import IO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.report.workbook import limits
 from amscluster.report.workbook.limits import Changes, fitted, is_moment, links, shareable
 from amscluster.report.workbook.reorder import Reordered
-from amscluster.report.workbook.row_order import RowOrder, looked_up
-from amscluster.report.workbook.sheets import Column, Sheet, Style, text_width
+from amscluster.report.workbook.row_order import RowOrder
+from amscluster.report.workbook.sheets import Column, Sheet, Style, text_width, width_for
+from amscluster.report.workbook.wording import Say
+from amscluster.run.results.columns import columns_of, document_tables
 from amscluster.run.results.edited_run import EditedRun
-from amscluster.run.store import OWN
+from amscluster.run.results.quoting import readable_column
 from amscluster.util.arrays import as_text, beside, blank_to_null, is_text
 from amscluster.util.progress import Progress
 
 _LINES = 2
-_WIDEST = {"ID": 24, "Title": 46, "Subtopic": 24, "Story": 32, "Text": 70, "Link": 24}
+# The columns that come first, with the most width for each. Any other of ours follows them.
+_WIDEST = {
+    **{"id": 24, "date": 14, "title": 46, "cluster_name": 22, "subtopic_name": 24},
+    **{"story_name": 32, "text": 70, "url": 24},
+}
 _WIDEST_OTHER = 30
-_SHOWN_AGAIN = ("Title", "Date", "Link")  # which are read from the input's own columns
+_PROSE = ("title", "text")
+_SHOWN_AGAIN = ("title", "date", "url")  # which are read from the input's own columns
 # Few enough digits to be an amount, and not a telephone number or an id.
 _AMOUNT = r"^-?(0|[1-9]\d{0,8})(\.\d{1,6})?$"
 
@@ -30,30 +37,41 @@ _AMOUNT = r"^-?(0|[1-9]\d{0,8})(\.\d{1,6})?$"
 class _Seen:
     """What holds of all of a column's values so far."""
 
-    is_own: bool
+    name: str | None  # of one of our columns, and None for one of the input's own
     kind: pa.DataType = field(default_factory=pa.null)
     changes: Changes = field(default_factory=Changes)
     width: float = 0
     is_amounts: bool = True
     repeats: list[str] = field(default_factory=lambda: [*_SHOWN_AGAIN])
 
-    def fit(self, column: pa.ChunkedArray, is_prose: bool) -> pa.Array:
+    @property
+    def is_own(self) -> bool:
+        return self.name is None
+
+    def fit(self, column: pa.ChunkedArray) -> pa.Array:
+        if self.name in _PROSE:  # one that opens with blank lines would look empty
+            column = pa.chunked_array([pc.ascii_ltrim_whitespace(readable_column(column))])
+        elif is_text(column.type) or pa.types.is_nested(column.type):
+            column = pa.chunked_array([shareable(as_text(column), self.changes)])
         values = fitted(column, self.changes)
         self.kind = values.type
-        return shareable(values, self.changes) if is_text(self.kind) else values
+        return values
 
-    def measure(self, values: pa.Array, batch: pa.RecordBatch) -> None:
+    def measure(self, values: pa.Array) -> None:
         texts = blank_to_null(as_text(pa.chunked_array([values])))
         self.width = max(self.width, text_width(texts))
-        if self.is_own:
+        if self.is_own and self.is_amounts:
+            self.is_amounts = not pc.match_substring_regex(texts, _AMOUNT).false_count
+
+    def compare(self, column: pa.ChunkedArray, ours: pa.Table) -> None:
+        """Notes which of our columns say all that this one does."""
+        if self.repeats:
+            texts = blank_to_null(as_text(column))
             given = texts.is_valid()
-            self.is_amounts = (
-                self.is_amounts and not pc.match_substring_regex(texts, _AMOUNT).false_count
-            )
             self.repeats = [
                 name
                 for name in self.repeats
-                if texts.filter(given).equals(batch[name].filter(given).cast(texts.type))
+                if texts.filter(given).equals(as_text(ours[name]).filter(given))
             ]
 
     @property
@@ -75,13 +93,13 @@ class _Seen:
 
 
 def document_sheets(
-    edited: EditedRun, order: RowOrder, changes: Changes, spill: IO, progress: Progress
+    edited: EditedRun, order: RowOrder, changes: Changes, spill: IO, progress: Progress, say: Say
 ) -> list[Sheet]:
     """The sheets read their rows from `spill`, an empty file."""
     seen: dict[str, _Seen] = {}
     progress.start("Reading", len(order.places))
-    rows = Reordered(progress.counting(_batches(edited, changes, seen)), order.places, spill)
-    shown = [name for name, column in seen.items() if column.is_shown or name == "Text"]
+    rows = Reordered(progress.counting(_batches(edited, changes, seen, say)), order.places, spill)
+    shown = [name for name, column in seen.items() if column.is_shown or column.name == "text"]
     changes["columns"] += len(shown[limits.SHEET_COLUMNS :])
     columns = [_column(name, seen[name]) for name in shown[: limits.SHEET_COLUMNS]]
     for column in columns:
@@ -96,52 +114,37 @@ def document_sheets(
     return [Sheet(name, columns, tables(at), len(at), lines=_LINES) for name, at in order.pages]
 
 
-def _column(name: str, seen: _Seen) -> Column:
-    if name == "Text":
-        return Column(name, "text", _WIDEST[name])
-    if name == "Confidence":
-        return Column.holding(name, "decimal", 0)
-    style = "link" if name == "Link" else seen.style
-    return Column.holding(name, style, seen.width, _WIDEST.get(name, _WIDEST_OTHER))
+def _column(heading: str, seen: _Seen) -> Column:
+    widest = _WIDEST.get(seen.name or "", _WIDEST_OTHER)
+    if seen.name == "text":
+        return Column(heading, heading, "text", widest)
+    style = "decimal" if not seen.is_own and pa.types.is_floating(seen.kind) else seen.style
+    link = heading if seen.name == "url" else None
+    return Column(heading, heading, style, width_for(heading, seen.width, widest), link)
 
 
 def _batches(
-    edited: EditedRun, changes: Changes, seen: dict[str, _Seen]
+    edited: EditedRun, changes: Changes, seen: dict[str, _Seen], say: Say
 ) -> Iterator[pa.RecordBatch]:
-    run, found = edited.run, _found(edited)
-    for table in run.documents(["id", "date", "title", "url", "text"]):
-        here, found = found[: len(table)], found[len(table) :]
-        ours = {"ID": table["id"], "Date": table["date"], "Title": table["title"]}
-        ours |= {"Subtopic": here["Subtopic"], "Story": here["Story"]}
-        # A text that opens with blank lines would look empty.
-        ours |= {"Text": pc.ascii_ltrim_whitespace(table["text"]), "Link": table["url"]}
-        ours |= dict(zip(here.column_names, here.columns, strict=True))
-        theirs = table.select([name for name in table.column_names if name.startswith(OWN)])
-        names = pa.chunked_array([[n.removeprefix(OWN) for n in theirs.column_names]], pa.string())
-        theirs = theirs.rename_columns(fitted(names, Changes()).to_pylist())
-        table, values = beside(pa.table(ours), theirs), {}
-        for name, column in zip(table.column_names, table.columns, strict=True):
-            so_far = seen.setdefault(name, _Seen(is_own=name not in ours))
-            values[name] = so_far.fit(column, is_prose=name in ("Title", "Text"))
-        addresses = blank_to_null(values["Link"])
-        # The sample's addresses lead nowhere.
-        is_sample = run.origin.model_written
-        values["Link"] = pa.nulls(len(table), "string") if is_sample else links(addresses, changes)
-        batch = pa.record_batch(values)
-        for name in values.keys() - {"Text"}:  # which is nearly all of the bytes
-            seen[name].measure(values[name], batch)
-        yield batch
-
-
-def _found(edited: EditedRun) -> pa.Table:
-    """What the run made of each document."""
-    run, placed = edited.run, edited.placed
-    originals = placed["original"].to_numpy()
-    reprinted = pa.array(originals, mask=originals == np.arange(len(originals)))
-    columns = {
-        "Subtopic": looked_up(placed["subtopic"], edited.at("subtopic"), "name"),
-        "Story": looked_up(placed["story"], edited.at("story"), "name"),
-        "Confidence": placed["confidence"].to_numpy().astype(np.float64).round(4),
-        "Reprint of": run.columns("documents", ["id"])["id"].take(reprinted),
-    }
-    return pa.table(columns | ({"Fits": placed["fits"]} if run.origin.kind == "predict" else {}))
+    """The documents by heading, with values that fit their cells."""
+    headings = {column.name: say(column.heading) for column in columns_of("workbook")}
+    for ours, theirs in document_tables(edited, "workbook"):
+        names = [*_WIDEST, *(name for name in ours.column_names if name not in _WIDEST)]
+        own = fitted(pa.chunked_array([theirs.column_names], pa.string()), Changes()).to_pylist()
+        table = ours.select(names).rename_columns([headings[name] for name in names])
+        table, compared, values = beside(table, theirs.rename_columns(own)), ours, {}
+        for heading, name in zip_longest(table.column_names, names):
+            so_far = seen.setdefault(heading, _Seen(name))
+            values[heading] = so_far.fit(table[heading])
+            if name == "url" and edited.run.origin.model_written:  # these lead nowhere
+                values[heading] = pa.nulls(len(table), pa.string())
+            elif name == "url":
+                values[heading] = links(blank_to_null(values[heading]), changes)
+                # An address that is no link is shown only in the input's own column.
+                urls = pc.if_else(values[heading].is_valid(), ours["url"], None)
+                compared = ours.set_column(ours.column_names.index("url"), "url", urls)
+            if name != "text":  # which is nearly all of the bytes
+                so_far.measure(values[heading])
+            if so_far.is_own:
+                so_far.compare(table[heading], compared)
+        yield pa.record_batch(values)

@@ -1,17 +1,21 @@
 """The .xlsx file: written whole or not at all, and never over anything but an earlier export."""
 
+import math
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable
+from datetime import date, datetime
 from pathlib import Path
-from tempfile import gettempdir
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
-from rustpy_xlsxwriter import Format, write_worksheets
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
 
 from amscluster.report.palette import ACCENT, INK
 from amscluster.report.workbook.limits import cells
-from amscluster.report.workbook.sheets import Sheet, Style
+from amscluster.report.workbook.sheets import CHART_POINTS, Column, Sheet, Style
 from amscluster.util.atomic import atomic
 from amscluster.util.errors import InputError
 from amscluster.util.out_folder import check_closed
@@ -21,11 +25,14 @@ _MARK = b"amscluster export 1"
 _ROWS_AT_ONCE = 500
 _OTHER_FILES = 100
 _LINE_POINTS = 15.5
-_LINKS = ("link", "heading")
+_CAPTION_POINTS = 28
+_PIXELS = 4 / 3  # in a point
+_HEADER = {
+    **{"bold": True, "font_color": "white", "bg_color": INK, "text_wrap": True},
+    **{"align": "left", "valign": "vcenter", "indent": 1},
+}
 _NUMBER_FORMATS: dict[Style, str] = {
     "text": "@",  # so that editing a cell makes no number or formula of it
-    "link": "@",
-    "heading": "@",
     "date": "yyyy-mm-dd",
     "time": "yyyy-mm-dd hh:mm:ss",
     "number": "General",
@@ -48,20 +55,18 @@ def check_replaceable(path: Path) -> None:
 
 
 def write_sheets(sheets: list[Sheet], path: Path) -> None:
-    options: dict[str, Any] = {}
-    for sheet in sheets:
-        for option, value in _options(sheet).items():
-            options.setdefault(option, {})[sheet.name] = value
     _allow_open_files(len(sheets))
-    with atomic(path) as scratch:
-        records: Any = [(sheet.name, _records(sheet)) for sheet in sheets]
+    with atomic(path) as scratch, TemporaryDirectory(ignore_cleanup_errors=True) as rows:
+        # In this mode a row goes to a temporary file as soon as the next one starts.
+        book = Workbook(scratch, {"constant_memory": True, "tmpdir": rows, "use_zip64": True})
         try:
-            write_worksheets(records, scratch, inf_value="inf", **options)
-        except BaseException as error:
-            # A failed write to a temporary file is a Rust panic, whose class cannot be imported.
-            if type(error).__name__ == "PanicException" and "Os {" in str(error):
-                raise OSError(f"Is the disk of {gettempdir()} full? {error}") from None
-            raise
+            for sheet in sheets:
+                page = book.add_worksheet(sheet.name)
+                _lay_out(book, page, sheet)
+                _fill(book, page, sheet)
+            book.close()
+        except (OSError, FileCreateError) as error:
+            raise OSError(f"{error}. Is the disk of {gettempdir()} or {path} full?") from error
         with zipfile.ZipFile(scratch, "a") as archive:
             archive.comment = _MARK
         check_replaceable(path)
@@ -85,58 +90,89 @@ def _allow_open_files(sheets: int) -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(needed, hard), hard))
 
 
-def _records(sheet: Sheet) -> Iterator[dict[str, object]]:
-    names = [column.name for column in sheet.columns]
-    if not sheet.size:  # the first record gives the header
-        yield dict.fromkeys(names)
-    for table in sheet.tables:
-        for batch in table.to_batches(_ROWS_AT_ONCE):
-            for row in zip(*map(cells, batch.columns), strict=True):
-                yield dict(zip(names, row, strict=True))
-
-
-def _options(sheet: Sheet) -> dict[str, Any]:
-    columns, header = sheet.columns, int(sheet.caption is not None)
-    rows = range(header + 1, header + 1 + sheet.size)
-    headings = [rows[row] for row in sheet.headings]
+def _lay_out(book: Workbook, page: Worksheet, sheet: Sheet) -> None:
+    """All but the rows of data: the columns, the caption, the charts and the header."""
+    header, last = sheet.header_row, len(sheet.columns) - 1
     # Left to themselves, rows would grow to the height of a whole article.
-    heights = dict.fromkeys(rows, _LINE_POINTS * sheet.lines)
-    heights |= dict.fromkeys(headings, _LINE_POINTS * 1.7)
-    heights[header] = _LINE_POINTS * (sheet.header_lines + 0.3)
-    white = Format().set_bold().set_font_color("white").set_background_color(INK)
-    options = {
-        "header_row": header,
-        "header_format": white.set_text_wrap().set_align("vcenter").set_align("left").set_indent(1),
-        "freeze_panes": {"row": header + 1, "col": 0},
-        "autofilter": True,
-        "column_widths": [column.width for column in columns],
-        "column_formats": [_format(column.style, sheet.lines) for column in columns],
-        "row_heights": heights,
-        # A row's format replaces that of its texts and dates, so it must suit both.
-        "row_formats": dict.fromkeys(headings, _format("date", sheet.lines).set_bold()),
-        "url_columns": {c.name: c.label or c.name for c in columns if c.style in _LINKS},
-        "ignore_errors": [column.name for column in columns if column.style == "text"],
-        "page_setup": {
-            "landscape": True,
-            "fit_to_pages": (1, 0),
-            "repeat_rows": header,
-            "print_gridlines": sheet.lines > 1,
-        },
-    }
+    page.set_default_row(_LINE_POINTS * sheet.lines)
+    for place, column in enumerate(sheet.columns):
+        page.set_column(place, place, column.width, book.add_format(_format(column, sheet.lines)))
     if sheet.caption:
-        caption = _format("text", 1).set_bold().set_font_size(13).set_align("vcenter")
-        options["merge_ranges"] = [(0, 0, 0, len(columns) - 1, sheet.caption, caption)]
-        heights[0] = 2 * _LINE_POINTS
-    return options
+        look = {"bold": True, "font_size": 13, "valign": "top" if sheet.charts else "vcenter"}
+        page.set_row(0, _CAPTION_POINTS + CHART_POINTS * bool(sheet.charts))
+        page.write_string(0, 0, sheet.caption, book.add_format(look))
+    _draw(book, page, sheet)
+    page.set_row(header, _LINE_POINTS * (sheet.header_lines + 0.3))
+    heading = book.add_format(_HEADER)
+    for place, column in enumerate(sheet.columns):
+        page.write_string(header, place, column.heading, heading)
+    if not sheet.charts:  # which would then take half of the window for good
+        page.freeze_panes(header + 1, 0)
+    page.autofilter(header, 0, header + sheet.size, last)
+    page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+    page.set_landscape()
+    page.fit_to_pages(1, 0)
+    page.repeat_rows(header)
+    page.hide_gridlines(int(sheet.lines == 1))  # in print
 
 
-def _format(style: Style, lines: int) -> Format:
-    form = Format().set_num_format(_NUMBER_FORMATS[style]).set_indent(1)
-    form = form.set_align("left" if style in ("text", "date", "time", *_LINKS) else "right")
-    if style in _LINKS:
-        form = form.set_font_color(ACCENT).set_underline()
-    if style == "heading":
-        form = form.set_bold()
+def _draw(book: Workbook, page: Worksheet, sheet: Sheet) -> None:
+    """The charts stand side by side in the caption's row, so the table starts where any does."""
+    left = 0
+    for each in sheet.charts:
+        chart: Any = book.add_chart(each.kind)
+        for series in each.series:
+            chart.add_series(series)
+        chart.set_title({"name": each.title, "name_font": {"size": 11}})
+        chart.set_x_axis(each.x_axis)
+        chart.set_y_axis(each.y_axis)
+        chart.set_legend({"none": len(each.series) == 1, "font": {"size": 8}})
+        chart.set_size({"width": each.width, "height": (CHART_POINTS - 6) * _PIXELS})
+        chart.show_hidden_data()  # whatever a filter hides
+        place = {"x_offset": left, "y_offset": int(_CAPTION_POINTS * _PIXELS), "object_position": 3}
+        page.insert_chart(0, 0, chart, place | {"description": each.title})
+        left += each.width + 8
+
+
+def _fill(book: Workbook, page: Worksheet, sheet: Sheet) -> None:
+    def write_fraction(row: int, place: int, value: float, form: Any) -> None:
+        if math.isfinite(value):
+            page.write_number(row, place, value, form)
+        elif not math.isnan(value):
+            page.write_string(row, place, str(value), form)
+
+    # The writer's own `write` would make formulas, links and numbers of some texts.
+    writers: dict[type, Callable[..., object]] = {
+        **{str: page.write_string, bool: page.write_boolean, int: page.write_number},
+        **{float: write_fraction, date: page.write_datetime, datetime: page.write_datetime},
+    }
+    usual = [_format(column, sheet.lines) for column in sheet.columns]
+    plain, bold = ([book.add_format(f | more) for f in usual] for more in ({}, {"bold": True}))
+    names = [column.name for column in sheet.columns]
+    linked = {place: c.link for place, c in enumerate(sheet.columns) if c.link}
+    row, headings = sheet.header_row, {sheet.header_row + 1 + each for each in sheet.headings}
+    for batch in (each for table in sheet.tables for each in table.to_batches(_ROWS_AT_ONCE)):
+        targets = {place: batch[name].to_pylist() for place, name in linked.items()}
+        for at, values in enumerate(zip(*(cells(batch[name]) for name in names), strict=True)):
+            row += 1
+            formats = bold if row in headings else plain
+            if row in headings:
+                page.set_row(row, _LINE_POINTS * 1.7)
+            for place, value in enumerate(values):
+                if value is None or value == "":
+                    continue
+                if place in targets and (target := targets[place][at]):
+                    page.write_url(row, place, target, formats[place], value)
+                else:
+                    writers[type(value)](row, place, value, formats[place])
+
+
+def _format(column: Column, lines: int) -> dict[str, Any]:
+    is_left = column.style in ("text", "date", "time")
+    form = {"num_format": _NUMBER_FORMATS[column.style], "indent": 1}
+    form |= {"align": "left" if is_left else "right"}
+    if column.link:
+        form |= {"font_color": ACCENT, "underline": 1}
     if lines > 1:
-        form = form.set_align("top")
-    return form.set_text_wrap() if lines > 1 and style == "text" else form
+        form |= {"valign": "top", "text_wrap": column.style == "text" and not column.link}
+    return form

@@ -8,15 +8,15 @@ from datetime import datetime
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from amscluster.run.results.quoting import shareable_column
 from amscluster.util.arrays import as_text
-from amscluster.util.urls import without_secrets
+from amscluster.util.language import Language, said
 
 CELL_UNITS = 32_767  # of UTF-16, in which an emoji counts twice
 SHEET_ROWS = 1_048_576
 SHEET_COLUMNS = 16_384
 SHEET_LINKS = 65_530
 LINK_UNITS = 2_079
-LABEL_UNITS = 255
 NAME_UNITS = 31
 _DIGITS = 15
 _FIRST_DAY, _LAST_DAY = datetime(1900, 3, 1), datetime(9999, 12, 31)  # Excel has a 1900-02-29
@@ -26,23 +26,55 @@ _WEB_ADDRESS = re.compile(r"(https?)(://[^\s/?#][^\x00-\x1f]*)", re.IGNORECASE |
 _ESCAPED = re.compile(r'[ "<>\[\]^`{}\\]|%(?![0-9a-fA-F]{2})')
 
 _NOTES = {
-    "cut": f"Texts cut to the {CELL_UNITS:,} characters that a cell holds, and ending in …",
-    "control": "Texts whose control characters, which a workbook cannot hold, became spaces",
-    "date": "Dates written as text, since Excel's calendar starts in 1900",
-    "digits": f"Numbers written as text, since Excel keeps {_DIGITS} digits",
-    "address": f"Addresses that are no links, being not http(s) or over {LINK_UNITS:,} characters",
-    "credentials": "Cells whose address had a user name or password taken out",
-    "name": f"Sheets whose name differs from their topic's, to suit Excel ({NAME_UNITS} "
-    "characters, none of : \\ / ? * [ ], no two alike)",
-    "continued": f"Sheets that continue another, since one holds {SHEET_ROWS:,} rows and "
-    f"{SHEET_LINKS:,} links",
-    "columns": f"Input columns left out, since a sheet holds {SHEET_COLUMNS:,}",
+    "cut": (
+        f"Texts cut to the {CELL_UNITS:,} characters that a cell holds, and ending in …",
+        f"超过单元格上限 {CELL_UNITS:,} 个字符而被截短、以 … 结尾的文本",
+    ),
+    "control": (
+        "Texts whose control characters, which a workbook cannot hold, became spaces",
+        "含有工作簿无法保存的控制字符、已改为空格的文本",
+    ),
+    "date": (
+        "Dates written as text, since Excel's calendar starts in 1900",
+        "因 Excel 的日历始于 1900 年而写成文本的日期",
+    ),
+    "digits": (
+        f"Numbers written as text, since Excel keeps {_DIGITS} digits",
+        f"因 Excel 只保留 {_DIGITS} 位数字而写成文本的数",
+    ),
+    "address": (
+        f"Addresses that are no links, being not http(s) or over {LINK_UNITS:,} characters",
+        f"不是 http(s) 或超过 {LINK_UNITS:,} 个字符、因而未设为链接的网址",
+    ),
+    "secrets": (
+        "Cells whose address had a password, a key or the like taken out",
+        "网址中的密码、密钥等已被去除的单元格",
+    ),
+    "name": (
+        f"Sheets whose name differs from their topic's, to suit Excel ({NAME_UNITS} characters, "
+        "none of : \\ / ? * [ ], no two alike)",
+        f"为符合 Excel 的要求（至多 {NAME_UNITS} 个字符，不含 : \\ / ? * [ ]，不得重名）"
+        "而与主题不同名的工作表",
+    ),
+    "continued": (
+        f"Sheets that continue another, since one holds {SHEET_ROWS:,} rows and "
+        f"{SHEET_LINKS:,} links",
+        f"因每张表至多 {SHEET_ROWS:,} 行、{SHEET_LINKS:,} 个链接而增加的续表",
+    ),
+    "columns": (
+        f"Input columns left out, since a sheet holds {SHEET_COLUMNS:,}",
+        f"因每张表至多 {SHEET_COLUMNS:,} 列而略去的输入列",
+    ),
 }
 
 
 class Changes(Counter[str]):
-    def notes(self) -> Iterator[str]:
-        return (f"{note}: {self[kind]:,}." for kind, note in _NOTES.items() if self[kind])
+    """How many values have had each kind of change."""
+
+    def notes(self, language: Language) -> Iterator[str]:
+        form = said(("{}: {:,}.", "{}：{:,}。"), language)
+        made = (kind for kind in _NOTES if self[kind])
+        return (form.format(said(_NOTES[kind], language), self[kind]) for kind in made)
 
 
 def units(text: str) -> int:
@@ -101,14 +133,10 @@ def cells(values: pa.Array) -> list[object]:
 
 
 def shareable(texts: pa.Array, changes: Changes) -> pa.Array:
-    """The texts, with no credentials in those that are addresses."""
-    secret = pc.match_substring_regex(texts, "[=@%]")
-    if not _count(secret):
-        return texts
-    given = texts.filter(secret).to_pylist()
-    bare = [without_secrets(text) for text in given]
-    changes["credentials"] += sum(a != b for a, b in zip(given, bare, strict=True))
-    return pc.replace_with_mask(texts, secret, pa.array(bare, texts.type))
+    """The texts, with no secrets in their addresses."""
+    bare = shareable_column(pa.chunked_array([texts]))
+    changes["secrets"] += _count(pc.not_equal(bare, texts))
+    return bare
 
 
 def links(addresses: pa.Array, changes: Changes) -> pa.Array:

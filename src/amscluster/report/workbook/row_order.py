@@ -11,19 +11,19 @@ from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.timeline import days_of
 from amscluster.run.results.tree_table import COLUMN_OF, NO_CLUSTER
 
-NO_TOPIC = "No topic"
-
 
 class RowOrder:
-    """By topic and subtopic, and in each the newest first, with a story's documents together."""
+    """The documents' order: by topic and subtopic, the newest first, and a story's together."""
 
-    def __init__(self, edited: EditedRun, names: SheetNames, has_links: bool) -> None:
-        self._edited, placed = edited, edited.placed
+    def __init__(
+        self, edited: EditedRun, names: SheetNames, has_links: bool, no_topic: str
+    ) -> None:
+        self._edited = edited
         self.subtopics = edited.at("subtopic").sort_by([("size", "descending")])
         topics = edited.at("topic").select(["id", "name", "size"]).to_pylist()
         sheets = [(t["id"], names.of_topic(t["name"], t["id"]), t["size"]) for t in topics]
-        if unplaced := int(np.count_nonzero(placed["cluster"].to_numpy() == NO_CLUSTER)):
-            sheets.append((NO_CLUSTER, NO_TOPIC, unplaced))
+        if edited.unplaced:
+            sheets.append((NO_CLUSTER, no_topic, edited.unplaced))
         self.pages: list[tuple[str, range]] = []  # each sheet's name and places
         self.sheet_of: dict[int, str] = {}  # each topic's first
         for id, name, size in sheets:
@@ -40,7 +40,7 @@ class RowOrder:
         placed, places = self._edited.placed, np.arange(len(self._order))
         groups = placed[COLUMN_OF[level]].to_numpy()[self._order]
         if level == "story":  # where most of it is
-            homes = looked_up(placed["story"], self._edited.at("story"), "parent")
+            homes = self._edited.looked_up("story", "parent", placed["story"])
             is_away = pc.not_equal(homes, placed["subtopic"]).fill_null(True).to_numpy()
             places = is_away[self._order].argsort(kind="stable")
         found, first = np.unique(groups[places], return_index=True)
@@ -52,21 +52,16 @@ class RowOrder:
         return jump(name, place - places.start)
 
     def _sorted(self) -> np.ndarray:
-        placed, stories = self._edited.placed, self._edited.at("story")
-        latest = pc.coalesce(looked_up(placed["story"], stories, "last_date"), placed["date"])
+        placed, looked_up = self._edited.placed, self._edited.looked_up
+        latest = pc.coalesce(looked_up("story", "last_date", placed["story"]), placed["date"])
         keys = {
             "topic": pc.index_in(placed["cluster"], pa.array([*self.sheet_of])),
             "subtopic": pc.index_in(placed["subtopic"], self.subtopics["id"].combine_chunks()),
             "latest": latest,
-            "size": looked_up(placed["story"], stories, "size"),
+            "size": looked_up("story", "size", placed["story"]),
             "story": placed["story"],
             "day": days_of(placed),
             "typicality": placed["typicality"],
         }
         ways = [(key, "ascending" if "topic" in key else "descending") for key in keys]
         return pc.sort_indices(pa.table(keys), ways).to_numpy().astype(np.int64)
-
-
-def looked_up(ids: pa.ChunkedArray, nodes: pa.Table, column: str) -> pa.ChunkedArray:
-    """That column of the tree for each id; null for -1."""
-    return nodes[column].take(pc.index_in(ids, nodes["id"].combine_chunks()))

@@ -1,19 +1,19 @@
-"""What a sheet is, and the names that Excel allows sheets."""
+"""A sheet with its columns and charts, as the file is told of it; and the names of sheets."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.report.workbook import limits
 from amscluster.report.workbook.limits import Changes, shortened
+from amscluster.report.workbook.wording import Say
 
-Style = Literal[
-    "text", "link", "heading", "date", "time", "number", "whole", "count", "share", "decimal"
-]
+Style = Literal["text", "date", "time", "number", "whole", "count", "share", "decimal"]
+CHART_POINTS = 250  # the height of a sheet's charts
 _CAPTION_AND_HEADER = 2
 _WIDEST = 50
 _MARGINS, _FILTER_BUTTON = 3, 2
@@ -22,16 +22,28 @@ _NOT_IN_NAMES = re.compile(r"[\s:\\/?*\[\]\x00-\x1f\ufffe\uffff]+|_(?=x[0-9a-fA-
 
 @dataclass(frozen=True)
 class Column:
-    name: str
+    name: str  # in the sheet's tables
+    heading: str
     style: Style
-    width: float  # in digits; 0 hides it
-    label: str | None = None  # for a link or heading, the column whose text it shows
+    width: float  # in digits
+    link: str | None = None  # the column of the tables that says where each cell leads
 
-    @classmethod
-    def holding(cls, name: str, style: Style, width: float, widest: int = _WIDEST) -> "Column":
-        """As wide as its header and its values, within reason."""
-        header = text_width(pa.array([name])) + _FILTER_BUTTON
-        return cls(name, style, min(max(width, header) + _MARGINS, widest))
+
+def width_for(heading: str, width: float, widest: float = _WIDEST) -> float:
+    """As wide as a column's heading and its values, within reason."""
+    return min(max(width, text_width(pa.array([heading])) + _FILTER_BUTTON) + _MARGINS, widest)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A chart in XlsxWriter's terms."""
+
+    title: str
+    kind: dict[str, str]
+    series: list[dict[str, Any]]
+    x_axis: dict[str, Any]
+    y_axis: dict[str, Any]
+    width: int  # in pixels
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,11 @@ class Sheet:
     lines: int = 1  # of text that a row shows
     header_lines: int = 1
     headings: Sequence[int] = ()  # rows that stand out
+    charts: Sequence[Chart] = ()  # between the caption and the header
+
+    @property
+    def header_row(self) -> int:
+        return int(self.caption is not None)
 
 
 def text_width(texts: pa.Array) -> float:
@@ -57,13 +74,15 @@ def jump(sheet: str, row: int) -> str:
 
 
 class SheetNames:
-    def __init__(self, reserved: Iterable[str], changes: Changes) -> None:
+    def __init__(self, reserved: Iterable[str], changes: Changes, say: Say) -> None:
         self._taken = {name.upper() for name in ("History", *reserved)}  # Excel keeps that one
-        self._changes = changes
+        self._changes, self._say = changes, say
 
     def of_topic(self, name: str, id: int) -> str:
-        plain = _NOT_IN_NAMES.sub(" ", name).replace("'", "’").strip() or f"Topic {id}"
-        allowed = self._free(plain, "", f" (topic {id})")
+        plain = _NOT_IN_NAMES.sub(" ", name).replace("'", "’").strip() or self._say(
+            "Topic {id}", id=id
+        )
+        allowed = self._free(plain, "", self._say(" (topic {id})", id=id))
         self._changes["name"] += allowed != name
         return allowed
 

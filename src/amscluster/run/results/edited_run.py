@@ -52,6 +52,11 @@ class EditedRun:
         return nodes[column].take(pc.index_in(ids, nodes["id"].combine_chunks()))
 
     @property
+    def unplaced(self) -> int:
+        """The number of documents that are in no topic."""
+        return int(np.count_nonzero(self.placed["cluster"].to_numpy() == NO_CLUSTER))
+
+    @property
     def latest_update(self) -> tuple[int, range] | None:
         """The number of the run's latest update and the rows that it added, which may be none."""
         number, starts = self.run.parts[-1].number, self.run.starts.tolist()

@@ -142,6 +142,11 @@ def first_reported(documents: int) -> int:
     return max(documents - REPORTED, 0)
 
 
+def typed_id(level: str, id: int) -> str:
+    """A node's id as users see and type it: 3 is a topic, and s12 a subtopic."""
+    return f"{'s' * (level == 'subtopic')}{id}"
+
+
 def read_overview(folder: Path) -> Overview:
     return json.loads((folder / OVERVIEW_FILE).read_bytes())
 
@@ -170,5 +175,5 @@ def rising_summary(overview: Overview) -> Iterator[str]:
 
 
 def _named(node: Node | Riser) -> str:
-    number = f"{'s' * (node['level'] == 'subtopic')}{node['id']}"
+    number = typed_id(node["level"], node["id"])
     return f"{node['level']} {number}: {node['name'][:_NAME_LENGTH]}"

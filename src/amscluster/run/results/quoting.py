@@ -44,7 +44,8 @@ def readable(text: str) -> str:
     """A title or a text as its reader should see it."""
     if ("<" in text or "&lt;" in text) and _IS_HTML.search(text):
         text = _COMPARISON.sub("&lt;", text)
-        return without_secrets(visible(text if _BLOCK.search(text) else text.replace("\n", "<br>")))
+        text = visible(text if _BLOCK.search(text) else text.replace("\n", "<br>"))
+        return without_secrets("\n".join(filter(None, map(str.strip, text.split("\n")))))
     if "<" in text:
         text = _COMMENT.sub("", text)
         breaks = len(_BREAK.findall(text))

@@ -54,7 +54,7 @@ def write_summaries(edited: EditedRun, model: Path, notes: list[str], folder: Pa
     write_parquet(edited.tree, folder / "topics.parquet")
     if trends := find_trends(edited):
         write_csv(trends.table, folder / "trends.csv")
-        write_csv(by_date(placed, amendments.at("topic")), folder / "timeline.csv")
+        write_csv(by_date(placed, edited.at("topic")), folder / "timeline.csv")
     overview = summarise(edited, model, trends, notes)
     write_csv(_clusters(overview, placed), folder / "clusters.csv")
     write_json(folder / OVERVIEW_FILE, {"format": FORMAT, **overview})
@@ -93,6 +93,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
     with single_threaded_blas(), in_background(examples.documents, run, quoted) as quoting:
         places = map_layout(points, clusters[mapped], summary.seed)
     shown, (x, y) = quoting.result(), places.astype(np.float64).round(4).T.tolist()
+    sizes = dict(zip(*edited.at("topic").select(["id", "size"]).to_pydict().values(), strict=True))
     predicted = origin.kind == "predict"
     unfit = ~placed["fits"].to_numpy() & (clusters != NO_CLUSTER)
     return {
@@ -100,7 +101,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
         "source": origin.name,
         "model_written": origin.model_written,
         "documents": len(clusters),
-        "empty": int(np.count_nonzero(clusters == NO_CLUSTER)),
+        "empty": edited.unplaced,
         "set_aside": _set_aside(run.columns("assigned", ["had_markup", "notice"])),
         "unjoined_scripts": summary.scripts if len(summary.scripts) > 1 else [],
         "reprints": 0 if predicted else summary.reprints,
@@ -114,7 +115,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
             {
                 "cluster": topic.id,
                 "name": topic.name,
-                "size": int(np.count_nonzero(clusters == topic.id)),
+                "size": sizes[topic.id],
                 "keywords": topic.keywords,
                 "phrases": topic.phrases,
                 "stability": topic.stability,

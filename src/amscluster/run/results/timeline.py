@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.run.results.overview import Timeline
-from amscluster.topics.summary import Topic
 
 _MAX_PERIODS = 90
 # Dates beyond a gap this long are slips, if hardly any documents have them.
@@ -55,12 +54,13 @@ def timeline(placed: pa.Table, topics: list[int]) -> Timeline | None:
     return {"unit": unit, "periods": periods.astype(str).tolist(), "counts": counts}
 
 
-def by_date(placed: pa.Table, topics: list[Topic]) -> pa.Table:
+def by_date(placed: pa.Table, topics: pa.Table) -> pa.Table:
     """timeline.csv: a row for each day that has documents, and a column for each topic."""
     placed = placed.select(["date", "cluster"]).drop_null()
     days, which = np.unique(days_of(placed), return_inverse=True)
-    table = count_by_topic(which, placed["cluster"].to_numpy(), [topic.id for topic in topics])
-    columns = {f"{topic.id} {topic.name}": table[:, topic.id] for topic in topics}
+    ids, names = topics["id"].to_pylist(), topics["name"].to_pylist()
+    table = count_by_topic(which, placed["cluster"].to_numpy(), ids)
+    columns = {f"{id} {name}": table[:, id] for id, name in zip(ids, names, strict=True)}
     return pa.table({"date": days, "all": table.sum(axis=1), **columns})
 
 
