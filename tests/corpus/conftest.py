@@ -24,4 +24,4 @@ def save(tmp_path):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Makes a small file cross many block boundaries."""
-    monkeypatch.setattr("amscluster.corpus.tables.stream.BLOCK_BYTES", 256)
+    monkeypatch.setattr("amscluster.corpus.stream.BLOCK_BYTES", 256)

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from amscluster import InputError, read_corpus
-from amscluster.corpus.tables.formats import read_grid
+from amscluster.corpus.tables.formats import read_raw_table
 from amscluster.corpus.tables.parquet import read_parquet
 
 CAPPED = """
@@ -65,7 +65,7 @@ def test_rows_are_limited(tmp_path, save, monkeypatch):
 def test_a_table_that_is_loaded_whole_is_limited(save, monkeypatch):
     monkeypatch.setattr("amscluster.corpus.limits.MAX_LOADED_CELLS", 3)
     with pytest.raises(InputError, match="more than 3 cells"):
-        read_grid(save("a.csv", "1,2\n3,4\n"))
+        read_raw_table(save("a.csv", "1,2\n3,4\n"))
 
 
 def test_a_document_near_the_limit_is_read(save):

@@ -38,7 +38,7 @@ def test_many_pages_read_the_same_in_processes(tmp_path, save, texts, monkeypatc
         save(f"{n}.html", f"<p>{n}{texts[n % 3]}</p>")
     alone = read_corpus(tmp_path)
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    monkeypatch.setattr("amscluster.corpus.read.from_files._WORTH_PROCESSES", 1000)
+    monkeypatch.setattr("amscluster.corpus.read.from_files._MIN_BYTES_FOR_PROCESSES", 1000)
     monkeypatch.setattr("amscluster.corpus.limits.BATCH_ROWS", 5)
     assert read_corpus(tmp_path).equals(alone)
 

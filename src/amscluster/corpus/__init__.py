@@ -1,1 +1,1 @@
-"""Reading users' files. The modules here are what the folders below share."""
+"""Reading users' files as documents or as tables of numbers."""

@@ -1,4 +1,4 @@
-"""What readers hand on."""
+"""The batch of documents that every reader gives, and how batches are sized."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Batch:
+    """Consecutive documents of an input, with the input's own columns for them."""
+
     documents: pa.Table  # CORPUS_SCHEMA
     columns: pa.Table  # the input's own columns for the same rows, less the text and the id
     extra: tuple[str, ...] = ()  # those of them that are not among MAIN_COLUMNS too
@@ -34,7 +36,7 @@ def corpus_table(columns: Mapping[str, pa.Array]) -> pa.Table:
 
 
 def batched(items: Iterable[T], size: Callable[[T], int], times: int = 1) -> Iterator[list[T]]:
-    """Lists that end at `times` a batch's rows or at its bytes, whichever comes first."""
+    """The items in lists, each ending at `times` a batch's rows or at a batch's bytes."""
     batch, total = [], 0
     for item in items:
         batch.append(item)

@@ -1,4 +1,4 @@
-"""Dates as people and sites write them. A date that could be read two ways is left empty."""
+"""Parsing dates and times as people and sites write them."""
 
 import re
 import unicodedata

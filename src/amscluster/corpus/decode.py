@@ -1,4 +1,4 @@
-"""The one place where bytes become text."""
+"""Decoding bytes as text. Every reader does it here."""
 
 import codecs
 import re
@@ -22,7 +22,7 @@ _CONTROL = re.compile(r"[\x00\x02-\x08\x0e-\x19]\x00*")
 
 
 def decode(data: bytes, encoding: str | None = None, among: tuple[str, ...] = _ENCODINGS) -> str:
-    """Text without a byte-order mark; a damaged character becomes U+FFFD."""
+    """The bytes as text, without a byte-order mark. A damaged character becomes U+FFFD."""
     return data.decode(choose_codec(data, encoding, among), "replace").removeprefix("\ufeff")
 
 
@@ -52,7 +52,7 @@ def choose_codec(
 
 
 def _is_utf8_by_chance(data: bytes) -> bool:
-    """chardet takes all valid UTF-8 for it, as is GBK's 农业: "ũҵ", which no alphabet spells."""
+    """Whether GBK is also valid UTF-8, as 农业 is. That reads "ũҵ", which no alphabet spells."""
     if not _BOTH.fullmatch(data):
         return False
     return not all(

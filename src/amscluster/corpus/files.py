@@ -1,4 +1,4 @@
-"""Which files a source consists of. Imported at each start of Snakemake, so kept light."""
+"""Listing the files of an input. Snakemake imports this at each start, so it is kept light."""
 
 import os
 from collections.abc import Iterator
@@ -26,11 +26,13 @@ _NOTES = {"readme", "license", "licence"}
 
 
 def file_format(path: Path | str) -> str | None:
+    """The format that a file's suffix names, such as "csv" for news.csv.gz."""
     name = os.fspath(path).lower().removesuffix(".gz")
     return _FORMATS.get(name.rpartition(".")[2]) if "." in name else None
 
 
 def check_exists(path: Path) -> None:
+    """Refuse a path at which there is nothing."""
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
 
@@ -39,10 +41,10 @@ def source_files(path: Path | str) -> list[Path]:
     """The files that would be read, sorted."""
     path = Path(path)
     check_exists(path)
-    return [path / name for name in survey(path)[0]] if path.is_dir() else [path]
+    return [path / name for name in list_folder(path)[0]] if path.is_dir() else [path]
 
 
-def survey(folder: Path) -> tuple[list[str], list[str]]:
+def list_folder(folder: Path) -> tuple[list[str], list[str]]:
     """The sorted relative paths of the files to read, and of those that are passed over.
 
     A folder holds either documents or tables, whichever are more.

@@ -1,4 +1,4 @@
-"""Ids must name one document each."""
+"""Checking that each id names one document."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,7 @@ from amscluster.util.errors import InputError
 
 
 def check_unique_ids(ids: pa.ChunkedArray, source: object) -> None:
-    """Name the first id that comes twice."""
+    """Refuse ids that repeat, naming the first that comes twice."""
     ids = ids.cast(pa.large_string())
     if len(pc.unique(ids)) == len(ids):
         return
@@ -22,7 +22,7 @@ def check_unique_ids(ids: pa.ChunkedArray, source: object) -> None:
 
 
 class SeenIds:
-    """Checks a stream's ids each time they have grown fourfold, so that a fault shows early."""
+    """The ids of a stream, checked each time they have grown fourfold so that faults show early."""
 
     def __init__(self, source: object) -> None:
         self._source = source

@@ -22,11 +22,13 @@ TOO_LARGE = (
 
 
 def check_document(size: float, place: object) -> None:
+    """Refuse a document of too many bytes."""
     if size > MAX_DOCUMENT_BYTES:
         raise InputError(f"{place} {TOO_LARGE}")
 
 
 def check_cells(count: int, path: object) -> None:
+    """Refuse a table that has too many cells to be loaded whole."""
     if count > MAX_LOADED_CELLS:
         raise InputError(
             f"{path} spans more than {MAX_LOADED_CELLS:,} cells, the limit for a table that is "
@@ -35,11 +37,13 @@ def check_cells(count: int, path: object) -> None:
 
 
 def check_rows(count: int, path: object) -> None:
+    """Refuse an input of too many rows."""
     if count > MAX_ROWS:
         raise InputError(f"{path} has more than {MAX_ROWS:,} rows, the limit. Split it.")
 
 
 def check_columns(count: int, path: object) -> None:
+    """Refuse a table of too many columns."""
     if count > MAX_COLUMNS:
         raise InputError(
             f"{path} has more than {MAX_COLUMNS:,} columns, the limit. Keep those that you need."
@@ -47,6 +51,7 @@ def check_columns(count: int, path: object) -> None:
 
 
 def check_packing(packed: int, unpacked: int, path: object) -> None:
+    """Refuse a file that unpacks to far more than its size."""
     if unpacked > max(FREELY_UNPACKED_BYTES, MAX_PACKING * packed):
         raise InputError(
             f"{path} unpacks to more than {MAX_PACKING} times its size, the limit. "
@@ -55,6 +60,7 @@ def check_packing(packed: int, unpacked: int, path: object) -> None:
 
 
 def check_loaded(size: int, path: object, remedy: str) -> None:
+    """Refuse a file that is too large to be loaded whole, naming a format that streams."""
     if size > MAX_LOADED_BYTES:
         raise InputError(
             f"{path} holds more than {MAX_LOADED_BYTES // 10**9} GB, the limit for a format "

@@ -1,4 +1,4 @@
-"""Where readers say which columns they used (INFO) and what they passed over (WARNING)."""
+"""The log in which readers say which columns they used (INFO) and what they skipped (WARNING)."""
 
 import logging
 import threading

@@ -1,1 +1,1 @@
-"""Tables, to rows of measurements."""
+"""Reading tables of measurements, for `amscluster table`."""

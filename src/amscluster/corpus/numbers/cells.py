@@ -1,4 +1,4 @@
-"""Cells as numbers, however a spreadsheet or a person wrote them."""
+"""Parsing cells as numbers, however a spreadsheet or a person wrote them."""
 
 from collections.abc import Iterable
 from contextlib import suppress

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from amscluster.corpus.numbers.cells import Reading, read_numbers
 from amscluster.corpus.numbers.options import TableOptions
-from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.names import find_column, role_of
+from amscluster.corpus.tables.raw_table import RawTable
 from amscluster.util.arrays import as_text
 from amscluster.util.errors import InputError
 from amscluster.util.parallel import map_threads
@@ -36,10 +36,10 @@ _COUNTER_ROWS = 20  # fewer distinct whole numbers can lie close together by cha
 
 
 def sort_columns(
-    grid: Grid, options: TableOptions, path: Path
+    raw: RawTable, options: TableOptions, path: Path
 ) -> tuple[dict[str, Reading], dict[str, str]]:
     """The features' readings, and the reason for leaving out each other column."""
-    names = grid.table.column_names
+    names = raw.table.column_names
     find = partial(find_column, columns=names, path=path)
     left_out = {find(name, "--exclude"): "unchosen" for name in options.exclude}
     if set(RESULT_COLUMNS) <= set(names):  # an earlier result, given back as input
@@ -47,7 +47,7 @@ def sort_columns(
     for role, given in (("id", options.id_column), ("label", options.label_column)):
         if given is not None:
             left_out[find(given, f"--{role}-column")] = role
-    read = dict(zip(names, map_threads(read_numbers, grid.table.columns), strict=True))
+    read = dict(zip(names, map_threads(read_numbers, raw.table.columns), strict=True))
     readings = {}
     for name in (find(name, "--columns or the model") for name in options.columns):
         readings[name] = read[name]
@@ -58,12 +58,12 @@ def sort_columns(
     # Of several ids or labels, the first serves: the user's, then one with a usual name.
     rest = [name for name in names if name not in left_out and name not in readings]
     for name in sorted(rest, key=lambda name: role_of(name) not in _BY_NAME):
-        reason = _why_no_feature(name, read[name], grid.table)
+        reason = _why_no_feature(name, read[name], raw.table)
         if reason or options.columns:
             left_out[name] = reason or "unchosen"
         else:
             readings[name] = read[name]
-    if not (grid.has_header or options.columns or "label" in left_out.values()):
+    if not (raw.has_header or options.columns or "label" in left_out.values()):
         # Data sets without a header keep the class at one end, and it alone has few values.
         few = [name for name, reading in readings.items() if _are_few(reading.likeliest)]
         if len(readings) > 2 and few in ([next(iter(readings))], [names[-1]]):
@@ -107,7 +107,7 @@ def _are_few(values: np.ndarray) -> bool:
 
 
 def _counts_rows(values: np.ndarray) -> bool:
-    """A row counter, also after its rows were sorted or some were removed."""
+    """Whether a column numbers the rows, even after they were sorted or some were removed."""
     count = len(values)
     if count < _COUNTER_ROWS:
         return count > 2 and bool((np.diff(values) == 1).all())
@@ -117,7 +117,7 @@ def _counts_rows(values: np.ndarray) -> bool:
 
 
 def _is_code(column: pa.ChunkedArray) -> bool:
-    """Digits of one length that are padded with zeros, or as long as a telephone number."""
+    """Whether a column holds digits of one length, padded with zeros or long as a phone number."""
     cells = as_text(column.slice(0, 1000)).drop_null()
     if not pc.all(pc.match_substring_regex(cells, r"^\d{4,}X?$")).as_py():
         return False
@@ -126,7 +126,7 @@ def _is_code(column: pa.ChunkedArray) -> bool:
 
 
 def _words(name: str) -> str:
-    """customerID, Customer_Id and "customer id (CRM)" are all "customer id"."""
+    """A column's name as words: customerID and "customer id (CRM)" are both "customer id"."""
     name = re.sub(r"(?<=.)\([^()]*\)\s*$", "", unicodedata.normalize("NFKC", name[:200]))
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[A-Za-z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))

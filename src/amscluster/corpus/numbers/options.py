@@ -1,4 +1,4 @@
-"""How a table of numbers is read. Light enough for `--help` to import."""
+"""The options for reading a table of numbers. This is light enough for `--help` to import."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,8 @@ MISSING = ("stop", "skip", "fill")
 
 @dataclass(frozen=True)
 class TableOptions:
+    """The user's choices for reading a table of numbers."""
+
     id_column: str | None = None
     label_column: str | None = None
     encoding: str | None = None

@@ -1,5 +1,6 @@
-"""A user's table as rows of features, with an account of every column."""
+"""Reading a user's table of numbers as rows of features, with an account of every column."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,21 +10,26 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from amscluster.corpus.numbers.cells import Reading, shown_mark
+from amscluster.corpus.log import log
+from amscluster.corpus.numbers.cells import Reading, read_numbers, shown_mark
 from amscluster.corpus.numbers.columns import sort_columns
-from amscluster.corpus.numbers.margins import without_margins
 from amscluster.corpus.numbers.options import TableOptions
-from amscluster.corpus.tables.formats import read_grid
-from amscluster.corpus.tables.grid import Grid
+from amscluster.corpus.tables.cells import TOTAL
+from amscluster.corpus.tables.formats import read_raw_table
+from amscluster.corpus.tables.raw_table import RawTable
 from amscluster.util.arrays import as_text, blank_to_null, spell
 from amscluster.util.errors import InputError
 
 MAX_COLUMNS = 5000
 LARGEST_VALUE = 1e100  # sums of squares must stay finite
+_FOOT_ROWS = 10
+_PHRASE = re.compile(r"[^\W\d].*[\s:：]")
 
 
 @dataclass(frozen=True)
 class NumberTable:
+    """A user's table, with the values of the columns that serve as features."""
+
     table: pa.Table  # the input's columns
     row_numbers: Sequence[int]
     features: list[str]
@@ -61,18 +67,18 @@ def read_number_table(
     path: Path, options: TableOptions, *, drop_constant: bool = True
 ) -> NumberTable:
     """Read the features; a cell that is no number stops with its row and column."""
-    grid = read_grid(path, options.encoding)
-    if grid.table.num_columns > MAX_COLUMNS:
+    raw = read_raw_table(path, options.encoding)
+    if raw.table.num_columns > MAX_COLUMNS:
         raise InputError(
-            f"{path} has {grid.table.num_columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
+            f"{path} has {raw.table.num_columns:,} columns, and the limit is {MAX_COLUMNS:,}. "
             "Keep those that you need, or reduce them by PCA first."
         )
-    grid, units = without_margins(grid, path)
-    readings, left_out = sort_columns(grid, options, path)
+    raw, units = _without_units_and_totals(raw, path)
+    readings, left_out = sort_columns(raw, options, path)
     table_mark = shown_mark(readings.values())
     features = {}
     for name, reading in readings.items():
-        column = _Column(grid, name, path)
+        column = _Column(raw, name, path)
         values = column.values(reading, options, table_mark)
         units[name] = column.unit(reading, values) or units.get(name, "").strip("()（）[]-")
         if drop_constant and np.nanmin(values) == np.nanmax(values):
@@ -91,14 +97,14 @@ def read_number_table(
         by_reason.setdefault(reason, []).append(name)
     values = np.column_stack(list(features.values()))
     used = [units[name] for name in features]
-    return NumberTable(grid.table, grid.row_numbers, list(features), values, by_reason, used)
+    return NumberTable(raw.table, raw.row_numbers, list(features), values, by_reason, used)
 
 
 @dataclass(frozen=True)
 class _Column:
     """One feature, checked cell by cell."""
 
-    grid: Grid
+    raw: RawTable
     name: str
     path: Path
 
@@ -121,7 +127,7 @@ class _Column:
         return values
 
     def unit(self, reading: Reading, values: np.ndarray) -> str:
-        """The one that the column's cells share."""
+        """The unit that the column's cells share."""
         measured = (values != 0) & np.isfinite(values)  # zero needs no unit
         if reading.units is None or not measured.any():
             return ""
@@ -140,7 +146,7 @@ class _Column:
             return table_mark or "."
         point, comma = (np.abs(reading.by_mark[mark][ambiguous]) for mark in ".,")
         all_alike = (ambiguous | reading.blank).all()
-        separator = self.grid.separator
+        separator = self.raw.separator
         if (point < comma).all() and (separator == "," or (separator != ";" and all_alike)):
             return "."
         raise self._fault(
@@ -149,12 +155,47 @@ class _Column:
 
     def _fault(self, cells: np.ndarray, problem: str) -> InputError:
         first, *others = np.flatnonzero(cells).tolist()
-        cell = spell(self.grid.table[self.name][first].as_py()) or ""
+        cell = spell(self.raw.table[self.name][first].as_py()) or ""
         shown = repr(cell[:40]) if cell.strip() else "the empty cell"
-        rows = ", ".join(str(self.grid.row_numbers[at]) for at in others[:5])
+        rows = ", ".join(str(self.raw.row_numbers[at]) for at in others[:5])
         more = f" and {len(others) - 5:,} more" if len(others) > 5 else ""
         return InputError(
-            f"{self.path}, row {self.grid.row_numbers[first]}, column {self.name!r}: {shown} "
+            f"{self.path}, row {self.raw.row_numbers[first]}, column {self.name!r}: {shown} "
             + problem
             + (f" (Also in row {rows}{more}.)" if others else "")
         )
+
+
+def _without_units_and_totals(raw: RawTable, path: Path) -> tuple[RawTable, dict[str, str]]:
+    """The rows of data, and the columns' units if a row gave them. Each row skipped is reported."""
+    count = len(raw.table)
+    start = int(count > 1 and raw.has_header and _are_units(_cells(raw, 0), _cells(raw, 1)))
+    end = count
+    while end > max(start + 1, count - _FOOT_ROWS) and _is_foot(_cells(raw, end - 1)):
+        end -= 1
+    for at in (*range(start), *range(end, count)):
+        log.warning(
+            "%s: skipped row %d, which holds units, a total or a note: %r.",
+            path,
+            raw.row_numbers[at],
+            " ".join(_cells(raw, at)).strip()[:60],
+        )
+    units = dict(zip(raw.table.column_names, _cells(raw, 0), strict=True)) if start else {}
+    return raw.slice(start, end), units
+
+
+def _cells(raw: RawTable, row: int) -> list[str]:
+    return [(spell(column[row].as_py()) or "").strip()[:200] for column in raw.table.columns]
+
+
+def _are_units(cells: list[str], below: list[str]) -> bool:
+    """Whether a row gives units: words above at least two numbers, or only dashes."""
+    row, next_row = (read_numbers(pa.chunked_array([each])) for each in (cells, below))
+    are_words = not row.numeric.any() and (next_row.numeric & ~row.blank).sum() >= 2
+    return bool(are_words or (len(cells) > 1 and set(cells) == {"-"}))
+
+
+def _is_foot(cells: list[str]) -> bool:
+    first, *others = [cell for cell in cells if cell] or [""]
+    is_note = len(cells) > 1 and not others and _PHRASE.search(first)
+    return bool(is_note or TOTAL.fullmatch(first))

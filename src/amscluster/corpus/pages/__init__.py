@@ -1,1 +1,1 @@
-"""Web pages and their archives, to articles."""
+"""Extracting articles from web pages, and pages from WARC archives."""

@@ -1,4 +1,4 @@
-"""An article's title, text and date, from its page."""
+"""Extracting an article's title, text and date from its page."""
 
 import datetime
 from dataclasses import dataclass
@@ -8,9 +8,8 @@ from turbohtml import Document, Element
 
 from amscluster.corpus.dates import parse_date
 from amscluster.corpus.pages.body import body_lines
-from amscluster.corpus.pages.date import find_date
+from amscluster.corpus.pages.metadata import find_date, find_title, title_above
 from amscluster.corpus.pages.text import PageText, read_text
-from amscluster.corpus.pages.title import find_title, title_above
 from amscluster.util.errors import InputError
 
 
@@ -26,6 +25,8 @@ class Selectors:
 
 @dataclass(frozen=True)
 class Article:
+    """What was extracted from one page."""
+
     title: str | None
     text: str
     date: datetime.date | None
@@ -35,7 +36,7 @@ class Article:
 def extract_article(
     html: str, url: str | None = None, selectors: Selectors | None = None
 ) -> Article:
-    """Each part comes from the site's selector, or, failing that, from general rules."""
+    """The article on a page. Each part comes from the site's selector, or else general rules."""
     selectors = selectors or Selectors()
     document = turbohtml.parse(html)
     given = {"body": selectors.body, "title": selectors.title, "date": selectors.date}
@@ -93,7 +94,7 @@ def _selected_text(elements: list[Element], remove: tuple[str, ...]) -> str:
 
 
 def _open_textareas(root: Element) -> None:
-    """Some sites keep the article's HTML in a textarea, for a script to show."""
+    """Parse any textarea that keeps the article's HTML for a script to show."""
     for textarea in root.select("textarea"):
         if "</p>" in textarea.text:
             textarea.replace_with(_parsed(textarea))

@@ -8,13 +8,13 @@ import re
 from collections import defaultdict
 from itertools import accumulate
 
-from amscluster.corpus.pages.noise import (
-    FURNITURE,
+from amscluster.corpus.pages.boilerplate import (
+    CREDIT_OR_CONTROL,
     NOTICE,
     PROMOTION,
-    SEQUEL,
+    RELATED_HEADING,
+    is_marked_as_boilerplate,
     is_named_as_body,
-    is_noise,
 )
 from amscluster.corpus.pages.text import Block, Line, PageText
 
@@ -31,19 +31,19 @@ _FOOTER_SIZE = 100
 
 def body_lines(page: PageText, headline: int | None) -> list[int]:
     """The indexes of the body's lines; `headline` is that of the title's line."""
-    finder = _Finder(page, headline)
+    finder = _BodyFinder(page, headline)
     best = finder.best_block()
     return finder.with_lead(finder.cleared(finder.grown(best))) if best else []
 
 
 def _size(text: str) -> float:
-    """Length in Chinese characters, each of which says as much as three letters."""
+    """A text's length in Chinese characters, each of which says as much as three letters."""
     return len(text.encode(errors="replace")) / 3
 
 
 def _is_boilerplate(text: str) -> bool:
     size = _size(text)
-    if size < _SHORT_LINE and FURNITURE.search(text):
+    if size < _SHORT_LINE and CREDIT_OR_CONTROL.search(text):
         return True
     return size < 5 * _SHORT_LINE and bool(NOTICE.search(text))
 
@@ -77,7 +77,9 @@ def _weight(line: Line) -> float:
     return size if _PUNCTUATION.search(line.text) else size / 5
 
 
-class _Finder:
+class _BodyFinder:
+    """The steps that find the body among one page's lines and blocks."""
+
     def __init__(self, page: PageText, headline: int | None) -> None:
         self.lines, self.blocks, self.headline = page.lines, page.blocks, headline
         self.weights = [
@@ -86,7 +88,7 @@ class _Finder:
         self._prose = [0, *accumulate(self.weights)]
         self._linked = [0, *accumulate(line.linked for line in self.lines)]
         self._length = [0, *accumulate(len(line.text) for line in self.lines)]
-        self.noise = self._teasers() | set(filter(self._is_noise, self.blocks))
+        self.boilerplate = self._teasers() | set(filter(self._is_boilerplate_block, self.blocks))
         self._footer = self._footer_start()
 
     def prose(self, start: int, end: int) -> float:
@@ -99,8 +101,8 @@ class _Finder:
     def holds_headline(self, block: Block) -> bool:
         return self.headline is not None and block.start <= self.headline < block.end
 
-    def _is_noise(self, block: Block) -> bool:
-        if block.parent is None or not is_noise(block.element):
+    def _is_boilerplate_block(self, block: Block) -> bool:
+        if block.parent is None or not is_marked_as_boilerplate(block.element):
             return False
         # Names such as has-sidebar are given to the layout around the article too.
         return not (self.holds_headline(block) and self.prose(self.headline or 0, block.end) > 100)
@@ -116,19 +118,20 @@ class _Finder:
         return {block for row in rows.values() if len(row) >= 3 for block in row}
 
     def best_block(self) -> Block | None:
+        """The block whose own prose, and that of the blocks inside it, scores highest."""
         votes: dict[Block, float] = defaultdict(float)
         for line, weight in zip(self.lines, self.weights[: self._footer], strict=False):
             votes[line.block] += weight
         for block in self.blocks:
-            if block.parent and block not in self.noise:
+            if block.parent and block not in self.boilerplate:
                 # A paragraph's votes, and those that pass through a mere wrapper, arrive whole.
                 whole = block.end - block.start == 1 or _same_lines(block, block.parent)
                 votes[block.parent] += votes[block] * (1 if whole else _DECAY)
-        in_noise = self._within(self.noise)
+        in_boilerplate = self._within(self.boilerplate)
 
         def merit(block: Block) -> float:
             score = votes[block] * (1 - self.link_share(block)) ** 2
-            if block in in_noise:
+            if block in in_boilerplate:
                 score *= 0.2
             if is_named_as_body(block.element):
                 score *= 1.25
@@ -159,9 +162,9 @@ class _Finder:
         return found
 
     def grown(self, best: Block) -> Block:
-        """A body may be cut into sections, around pictures and adverts."""
-        around = [block for block in self.noise if not block.start <= best.start < block.end]
-        in_noise = self._within(set(around))
+        """The block with its neighbours, since pictures and adverts may cut a body in parts."""
+        around = [block for block in self.boilerplate if not block.start <= best.start < block.end]
+        in_boilerplate = self._within(set(around))
         outer: Block | None = best
         for _ in range(3):
             outer = outer and _container(outer)
@@ -171,7 +174,7 @@ class _Finder:
             added = [*range(first, best.start), *range(best.end, outer.end)]
             gain = size = 0.0
             for at in added:
-                is_clean = self.lines[at].block not in in_noise
+                is_clean = self.lines[at].block not in in_boilerplate
                 gain += self.weights[at] * is_clean
                 size += _size(self.lines[at].text) * (1 if is_clean else 0.25)
             if gain > 0.8 * size and gain > 0.3 * self.prose(best.start, best.end):
@@ -179,17 +182,20 @@ class _Finder:
         return best
 
     def cleared(self, body: Block) -> list[int]:
+        """The body's lines, without links, notices and boxes that are not the article."""
         start, end = body.start, min(body.end, self._footer)
         half = self.prose(start, end) / 2
         if self.holds_headline(body) and self.prose(start, self.headline or 0) < half:
             start = (self.headline or 0) + 1
         minor = [block for block in self.blocks if self.prose(block.start, block.end) <= half]
         core = self._named_core(body)
-        dropped = self._within({b for b in minor if b in self.noise or self._is_aside(b, core)})
+        dropped = self._within(
+            {b for b in minor if b in self.boilerplate or self._is_aside(b, core)}
+        )
         kept = []
         for at in range(start, end):
             line = self.lines[at]
-            if SEQUEL.fullmatch(line.text):
+            if RELATED_HEADING.fullmatch(line.text):
                 if self.prose(start, at) > half and any(map(_is_link, self.lines[at + 1 : at + 4])):
                     break
             elif not (line.block in dropped or _is_link(line) or _is_boilerplate(line.text)):
@@ -208,7 +214,7 @@ class _Finder:
         return range(start, end) if is_most else range(body.start, body.end)
 
     def _is_aside(self, block: Block, core: range) -> bool:
-        """A list of links, or a small box that is outside the article or holds a promotion."""
+        """Whether a block is a list of links, a promotion, or a small box outside the article."""
         lines = self.lines[block.start : min(block.end, block.start + 4)]
         is_box = len(lines) < 4 and block.element.tag != "p" and block.element.attr("class")
         is_small = is_box and self.prose(block.start, block.end) < _SHORT_LINE
@@ -217,11 +223,11 @@ class _Finder:
         return len(lines) > 2 and self.link_share(block) > 0.45
 
     def with_lead(self, body: list[int]) -> list[int]:
-        """The first paragraphs may stand apart, between the headline and the rest."""
+        """The body with any first paragraphs that stand apart, below the headline."""
         if not body or self.headline is None or not 1 < body[0] - self.headline < 20:
             return body
-        above = [block for block in self.noise if block.end <= body[0]]
-        in_noise = self._within({block for block in above if not self.holds_headline(block)})
+        above = [block for block in self.boilerplate if block.end <= body[0]]
+        in_boilerplate = self._within({block for block in above if not self.holds_headline(block)})
         start = "".join(self.lines[at].text for at in body[:5])
         lead = []
         for at in range(self.headline + 1, body[0]):
@@ -229,12 +235,17 @@ class _Finder:
             is_prose = self.weights[at] > _LEAD_SIZE and _LEAD_END.search(line.text)
             # A summary repeats the article.
             is_new = not _SUMMARY.match(line.text) and line.text[:-1][:40] not in start
-            if is_prose and is_new and line.block not in in_noise and not _is_promotion(line.text):
+            if (
+                is_prose
+                and is_new
+                and line.block not in in_boilerplate
+                and not _is_promotion(line.text)
+            ):
                 lead.append(at)
         return lead + body
 
     def _trimmed(self, kept: list[int]) -> list[int]:
-        """Without bylines and controls: scraps at either end that stand apart from the prose."""
+        """The lines without scraps at either end, such as bylines and controls."""
         ends = {kept[0], *kept[-3:]} if len(kept) > 1 else set()
         kept = [at for at in kept if not (at in ends and _is_promotion(self.lines[at].text))]
         sentences = [at for at in kept if _is_sentence(self.lines[at].text)]
@@ -242,17 +253,20 @@ class _Finder:
             # Text with no sentence is a body only if it follows the headline, and is no byline.
             below = [at for at in kept if self.headline is None or at > self.headline]
             return [at for at in below if not _BYLINE.search(self.lines[at].text[:100])]
-        homes = {_home(self.lines[at]) for at in sentences}
+        parents = {_paragraph_parent(self.lines[at]) for at in sentences}
         return [
             at
             for at in kept
             if sentences[0] <= at <= sentences[-1]
-            or (_home(self.lines[at]) in homes and not _BYLINE.search(self.lines[at].text))
-            or self._is_substantial(_home(self.lines[at]))
+            or (
+                _paragraph_parent(self.lines[at]) in parents
+                and not _BYLINE.search(self.lines[at].text)
+            )
+            or self._is_substantial(_paragraph_parent(self.lines[at]))
         ]
 
     def _is_substantial(self, block: Block) -> bool:
-        """Lists and tables that belong to the article have no sentences either."""
+        """Whether a block is one of the article's lists or tables, which have no sentences."""
         is_list = block.element.tag in ("ul", "ol", "tr", "tbody") and block.end - block.start > 2
         return is_list and not self.link_share(block) and self.prose(block.start, block.end) > 6
 
@@ -269,7 +283,7 @@ def _container(block: Block) -> Block | None:
     return outer
 
 
-def _home(line: Line) -> Block:
+def _paragraph_parent(line: Line) -> Block:
     """The block that holds the line together with its neighbours."""
     block = line.block
     return block if block.end - block.start > 1 else _container(block) or block

@@ -16,6 +16,8 @@ _BLOCKS = frozenset(_BLOCK_TAGS.split())
 
 @dataclass(eq=False, slots=True)
 class Block:
+    """An element that is laid out as a block, and the lines within it."""
+
     element: Element
     parent: "Block | None"
     start: int  # its lines are lines[start:end]
@@ -24,6 +26,8 @@ class Block:
 
 @dataclass(slots=True)
 class Line:
+    """A line of visible text, and the innermost block that holds it."""
+
     text: str
     linked: int  # characters inside links
     block: Block
@@ -31,11 +35,14 @@ class Line:
 
 @dataclass
 class PageText:
+    """All the visible lines of a page, and its blocks."""
+
     lines: list[Line] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # those with text; children before parents
 
 
 def read_text(root: Element) -> PageText:
+    """The visible text within an element."""
     page = PageText()
     pieces: list[str] = []
     linked = 0

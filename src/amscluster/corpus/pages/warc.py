@@ -1,4 +1,4 @@
-"""HTTP responses from WARC archives, ours or other tools'."""
+"""Reading HTTP responses from WARC archives, ours or other tools'."""
 
 import gzip
 import re
@@ -13,7 +13,7 @@ from pathlib import Path
 from fastwarc.warc import WarcRecord
 
 from amscluster.corpus import limits
-from amscluster.corpus.packed import check_unpacked, opened
+from amscluster.corpus.stream import check_unpacked, opened
 from amscluster.util.errors import InputError
 
 _MAX_HEADER_BYTES = 1 << 16
@@ -25,6 +25,8 @@ class TornRecord(InputError):
 
 @dataclass(frozen=True)
 class Response:
+    """One stored response, or one text of a WET file."""
+
     url: str
     status: int
     content_type: str  # in lower case, without parameters; "" if there is none

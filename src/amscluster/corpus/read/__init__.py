@@ -1,4 +1,4 @@
-"""Files, pages and tables, to documents."""
+"""Reading files, pages and tables as documents."""
 
 from amscluster.corpus.read.source import count_hint, read_batches, read_corpus
 

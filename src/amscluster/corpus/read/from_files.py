@@ -1,4 +1,4 @@
-"""Documents from text files, saved pages and WARC archives."""
+"""Reading documents from text files, saved pages and WARC archives."""
 
 import datetime
 import os
@@ -16,17 +16,17 @@ from amscluster.corpus.batch import Batch, batched
 from amscluster.corpus.decode import check_legible, decode
 from amscluster.corpus.files import file_format
 from amscluster.corpus.log import log
-from amscluster.corpus.packed import opened
 from amscluster.corpus.schema import CORPUS_SCHEMA
+from amscluster.corpus.stream import opened
 from amscluster.util.errors import InputError
 from amscluster.util.parallel import stream_processes
 
-_WORTH_PROCESSES = 40_000_000  # bytes of pages
+_MIN_BYTES_FOR_PROCESSES = 40_000_000  # bytes of pages
 _PAGE = re.compile(r"(?i)\s*<(?:!doctype )?html")
 _SMALL_FILE_BYTES = 1 << 16  # a read costs as much as it asks for
 
 
-class _Item(NamedTuple):
+class _Document(NamedTuple):
     id: str
     text: str
     label: str | None = None
@@ -45,25 +45,25 @@ def read_files(
         log.info("Each file or page is a document%s.", ", labelled by its folder" * len(columns))
     columns += ["title", "url", "date"] if {"html", "warc"} & {*map(file_format, names)} else []
     groups = batched(_documents(folder, names[share], len(names), encoding), _bytes)
-    extracted = stream_processes(_extracted, groups, _page_bytes, _WORTH_PROCESSES)
+    extracted = stream_processes(_extracted, groups, _page_bytes, _MIN_BYTES_FOR_PROCESSES)
     for batch in batched(chain.from_iterable(extracted), _bytes):
         table = pa.Table.from_pylist([each._asdict() for each in batch], CORPUS_SCHEMA)
         yield Batch(table, table.select(columns).replace_schema_metadata())
 
 
-def _bytes(document: _Item) -> int:
+def _bytes(document: _Document) -> int:
     return 2 * len(document.text)
 
 
-def _page_bytes(documents: list[_Item]) -> int:
+def _page_bytes(documents: list[_Document]) -> int:
     return sum(_bytes(each) for each in documents if each.is_page)
 
 
-def _extracted(documents: list[_Item]) -> list[_Item]:
+def _extracted(documents: list[_Document]) -> list[_Document]:
     return [_as_article(each) if each.is_page else each for each in documents]
 
 
-def _as_article(page: _Item) -> _Item:
+def _as_article(page: _Document) -> _Document:
     from amscluster.corpus.pages.article import extract_article
 
     article = extract_article(page.text, page.url)
@@ -72,8 +72,8 @@ def _as_article(page: _Item) -> _Item:
 
 def _documents(
     folder: Path, names: Sequence[str], total: int, encoding: str | None
-) -> Iterator[_Item]:
-    """A bad file is passed over, unless so many are that the fault is a general one."""
+) -> Iterator[_Document]:
+    """The files' documents. A bad file is skipped, unless so many are that the fault is general."""
     urls: Counter[str] = Counter()
     faults = 0
     for name in names:
@@ -96,7 +96,7 @@ def _documents(
         if data.startswith(b"WARC/"):
             yield from _archived(path, label, urls, encoding)
         else:
-            yield _Item(shown, text, label, is_page=form == "html" or bool(_PAGE.match(text)))
+            yield _Document(shown, text, label, is_page=form == "html" or bool(_PAGE.match(text)))
     if faults > 10:
         log.warning("%s: passed over %d files in all.", folder, faults)
 
@@ -112,7 +112,7 @@ def _content(path: str) -> bytes:
 
 def _archived(
     path: str, label: str | None, urls: Counter[str], encoding: str | None
-) -> Iterator[_Item]:
+) -> Iterator[_Document]:
     from amscluster.corpus.pages.warc import read_responses
 
     passed: Counter[str] = Counter()
@@ -129,6 +129,6 @@ def _archived(
             continue
         urls[url] += 1
         key = url if urls[url] == 1 else f"{url} ({urls[url]})"
-        yield _Item(key, text, label, url=url, is_page=is_page)
+        yield _Document(key, text, label, url=url, is_page=is_page)
     for kind, count in passed.items():
         log.warning("%s: passed over %d %s.", path, count, kind)

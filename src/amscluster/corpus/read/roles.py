@@ -1,4 +1,4 @@
-"""Which of a table's columns hold the text, the id, the label and the rest."""
+"""Deciding which of a table's columns hold the text, the id, the label and the rest."""
 
 import re
 from collections.abc import Callable
@@ -8,7 +8,6 @@ import pyarrow as pa
 from amscluster.corpus.dates import parse_date, parse_time
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.tables.cells import is_prose
-from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import SAMPLE_ROWS
 from amscluster.corpus.tables.names import (
     SOURCE_NAMES,
@@ -20,6 +19,7 @@ from amscluster.corpus.tables.names import (
     role_of,
     usual_name,
 )
+from amscluster.corpus.tables.raw_table import RawTable
 from amscluster.util.arrays import as_text, blank_to_null, is_text
 from amscluster.util.errors import InputError
 
@@ -41,9 +41,9 @@ def named_columns(options: ReadOptions) -> dict[str, str]:
     return {role: str(name) for role, name in names.items() if name is not None}
 
 
-def assign_roles(grid: Grid, options: ReadOptions, path: object) -> dict[str, str]:
+def assign_roles(raw: RawTable, options: ReadOptions, path: object) -> dict[str, str]:
     """A column's name for "text", and for each other role that the table has."""
-    table = grid.table
+    table = raw.table
     roles = {
         role: find_column(name, f"--{role}-column", table.column_names, path)
         for role, name in named_columns(options).items()
@@ -72,7 +72,7 @@ def assign_roles(grid: Grid, options: ReadOptions, path: object) -> dict[str, st
     if "text" not in roles:
         roles["text"] = _text_column(table, free, roles.get("title"), path)
         free.pop(roles["text"], None)
-    if not grid.has_header:
+    if not raw.has_header:
         give("url", holding(lambda value: value.startswith(("http://", "https://"))))
         give("date", holding(lambda value: len(value) < 32 and _is_date(value)))
         give("id", [name for name in list(free)[:1] if _are_ids(free[name], table[name])])
@@ -85,7 +85,7 @@ def assign_roles(grid: Grid, options: ReadOptions, path: object) -> dict[str, st
 
 
 def _text_column(table: pa.Table, free: Samples, title: str | None, path: object) -> str:
-    """The one with a usual name, or the prose that is plainly the fullest, or else the title."""
+    """The text's column: one with a usual name, or the fullest prose, or else the title."""
     strings = {name: values for name, values in free.items() if is_text(table[name].type)}
     faults = {
         name: kind
@@ -155,7 +155,7 @@ def _is_date(value: str) -> bool:
 
 
 def _is_sentence(value: str) -> bool:
-    """Prose, and not a list of keywords or authors."""
+    """Whether a value is prose, and not a list of keywords or authors."""
     items = re.split(r"[;；|、]|,(?! )", value)
     is_list = len(items) > 1 and len(value.encode()) < 25 * len(items)
     return is_prose(value) and not (is_list and not re.search("[，。！？]", value))

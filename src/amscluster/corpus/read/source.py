@@ -1,4 +1,4 @@
-"""Users' files and folders, read as a corpus."""
+"""Reading a user's file or folder as a corpus. This chooses the reader and checks its result."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,13 +7,13 @@ import pyarrow as pa
 
 from amscluster.corpus import limits
 from amscluster.corpus.batch import Batch
-from amscluster.corpus.files import DOCUMENT_FORMATS, check_exists, file_format, survey
+from amscluster.corpus.files import DOCUMENT_FORMATS, check_exists, file_format, list_folder
 from amscluster.corpus.ids import SeenIds
 from amscluster.corpus.log import log
 from amscluster.corpus.options import EmptyInputError, MissingColumnError, ReadOptions
-from amscluster.corpus.packed import first_bytes
 from amscluster.corpus.read.from_tables import File, read_rows
 from amscluster.corpus.read.roles import named_columns
+from amscluster.corpus.stream import first_bytes
 from amscluster.corpus.tables.formats import holds_records
 from amscluster.util.errors import InputError
 
@@ -91,7 +91,7 @@ def count_hint(path: Path | str) -> int | None:
     """The number of documents, where that is cheap to know."""
     path = Path(path).expanduser()
     if path.is_dir():
-        names = survey(path)[0]
+        names = list_folder(path)[0]
         is_plain = names and "warc" not in map(file_format, names)
         return len(names) if is_plain and _are_documents(path, names, None) else None
     if file_format(path) == "parquet" and path.exists():
@@ -103,7 +103,7 @@ def count_hint(path: Path | str) -> int | None:
 
 
 def _read_folder(folder: Path, options: ReadOptions, shard: int, shards: int) -> Iterator[Batch]:
-    names, others = survey(folder)
+    names, others = list_folder(folder)
     passed = ", ".join(others[:10]) + (f" and {len(others) - 10} more" if others[10:] else "")
     if not names:
         raise (InputError if others else EmptyInputError)(

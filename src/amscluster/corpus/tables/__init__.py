@@ -1,1 +1,1 @@
-"""Files of rows and columns, to named columns."""
+"""Reading files of rows or records as raw tables with named columns."""

@@ -12,10 +12,12 @@ _NUMBER = re.compile(r"[-+−(]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?[%)-]?")
 
 
 def filled(row: Row) -> int:
+    """The number of a row's cells that are not blank."""
     return sum(1 for cell in row if cell and not cell.isspace())
 
 
 def is_number(cell: str) -> bool:
+    """Whether a cell is a number, however it is grouped or signed."""
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 

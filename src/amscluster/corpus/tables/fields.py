@@ -1,11 +1,11 @@
-"""Records with a field to a line, as databases export them: "Title: ...", "【标题】", "TI  - "."""
+"""Reading records that have a field to a line, such as "Title: ...", "【标题】" or "TI  - "."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from amscluster.corpus.tables.names import WORDED_ROLES, role_of
-from amscluster.corpus.tables.records import Record
+from amscluster.corpus.tables.names import PROSE_ROLES, role_of
+from amscluster.corpus.tables.raw_table import Record
 
 _KEY = re.compile(
     r"\s*(?:【([^】]{1,20})】[:：]?|(%[A-Z\d]|[A-Z][A-Z\d])(?:  -|\s|$)"
@@ -20,7 +20,7 @@ def field_keys(start: str) -> list[str]:
     """The keys of most records, first the one that opens each; none if these are not records."""
     keys = [_split(line)[0] for line in start.splitlines() if line.strip()]
     counts = Counter(filter(None, keys))
-    worded = [key for key in counts if role_of(_NAMES.get(key, key)) in WORDED_ROLES]
+    worded = [key for key in counts if role_of(_NAMES.get(key, key)) in PROSE_ROLES]
     size = max(map(counts.__getitem__, worded), default=0)
     first = next((key for key in keys[:10] if counts[key] >= 0.9 * size), None)
     if not first or size < max(2, len(keys) / 100):

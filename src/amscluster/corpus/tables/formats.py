@@ -1,4 +1,4 @@
-"""Any file of rows and columns, handed to the reader of its format."""
+"""Recognising a table's format, and handing the file to its reader."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -8,17 +8,18 @@ from pathlib import Path
 
 from amscluster.corpus import limits
 from amscluster.corpus.files import check_exists, file_format
-from amscluster.corpus.packed import first_bytes
+from amscluster.corpus.stream import first_bytes, line_blocks, text_blocks
 from amscluster.corpus.tables.cells import is_prose
-from amscluster.corpus.tables.delimited import read_delimited
+from amscluster.corpus.tables.delimited import read_delimited, sniff
 from amscluster.corpus.tables.fields import field_keys, field_records
-from amscluster.corpus.tables.grid import Grid, join
 from amscluster.corpus.tables.json_records import json_records
 from amscluster.corpus.tables.lines import is_table, label_position, read_lines
-from amscluster.corpus.tables.records import gather_records
-from amscluster.corpus.tables.repeats import without_repeated_headers
-from amscluster.corpus.tables.sniffing import sniff
-from amscluster.corpus.tables.stream import line_blocks, text_blocks
+from amscluster.corpus.tables.raw_table import (
+    RawTable,
+    join,
+    tables_from_records,
+    without_repeated_headers,
+)
 from amscluster.corpus.tables.xml_records import record_tag, xml_records
 from amscluster.util.errors import InputError
 
@@ -30,25 +31,25 @@ _WHOLE_TABLE = re.compile(
 _SPACED_NUMBERS = re.compile(r"^ *[-+.\d][-+.\deE]* +[-+.\d]", re.MULTILINE | re.ASCII)
 
 
-def read_grid(path: Path | str, encoding: str | None = None) -> Grid:
+def read_raw_table(path: Path | str, encoding: str | None = None) -> RawTable:
     """A whole table. Delimited text comes as strings, untouched."""
     path = Path(path)
     check_exists(path)
-    grids, cells = [], 0
-    for grid in stream_grid(path, encoding, documents=False):
-        cells += grid.table.num_rows * grid.table.num_columns
+    raws, cells = [], 0
+    for raw in stream_raw_tables(path, encoding, documents=False):
+        cells += raw.table.num_rows * raw.table.num_columns
         limits.check_cells(cells, path)
-        grids.append(grid)
+        raws.append(raw)
     if not cells:
         raise InputError(f"{path} has no rows of data.")
-    return join(grids)
+    return join(raws)
 
 
-def stream_grid(
+def stream_raw_tables(
     path: Path, encoding: str | None, wanted: Collection[str] = (), *, documents: bool = True
-) -> Iterator[Grid]:
-    """Stretches of a table, all with one schema, less any repeats of its header."""
-    return without_repeated_headers(_grids(path, encoding, wanted, documents), path)
+) -> Iterator[RawTable]:
+    """Chunks of a table, all with one schema, less any repeats of its header."""
+    return without_repeated_headers(_raw_tables(path, encoding, wanted, documents), path)
 
 
 def holds_records(path: Path, encoding: str | None) -> bool:
@@ -63,10 +64,10 @@ def holds_records(path: Path, encoding: str | None) -> bool:
     return False
 
 
-def _grids(
+def _raw_tables(
     path: Path, encoding: str | None, wanted: Collection[str], documents: bool
-) -> Iterator[Grid]:
-    """Exports are often misnamed, so the content tells the format. Libraries load when needed."""
+) -> Iterator[RawTable]:
+    """A file's chunks. Exports are often misnamed, so the content tells the format."""
     form, head = file_format(path), first_bytes(path)
     if not head:
         return iter(())
@@ -82,13 +83,13 @@ def _grids(
     first = next(blocks)
     start, blocks = _start(first), chain([first], blocks)
     if form == "json" or start.rstrip() == "[]" or _JSON.match(start):
-        return gather_records(json_records(first, blocks, path), path)
+        return tables_from_records(json_records(first, blocks, path), path)
     if _WHOLE_TABLE.match(start):
         from amscluster.corpus.tables.markup import read_markup
 
         return read_markup(blocks, path, wanted)
     if tag := record_tag(start):
-        return gather_records(xml_records(blocks, path, tag), path)
+        return tables_from_records(xml_records(blocks, path, tag), path)
     return _read_text(start, line_blocks(blocks, path), path, wanted, documents)
 
 
@@ -98,19 +99,19 @@ def _start(first_block: str) -> str:
 
 def _read_text(
     start: str, blocks: Iterator[list[str]], path: Path, wanted: Collection[str], documents: bool
-) -> Iterator[Grid]:
+) -> Iterator[RawTable]:
     is_csv = file_format(path) in ("csv", "workbook")
     first = next(blocks, [])
     lines: Iterator[str] = chain(first, chain.from_iterable(blocks))
-    sniffed = sniff(first, "," if is_csv else "\t", wanted)
+    sample = sniff(first, "," if is_csv else "\t", wanted)
     if documents and not is_csv:
-        if sniffed.header.known < 2 and (keys := field_keys(start)):
-            return gather_records(field_records(lines, keys), path)
-        if not is_table(start, sniffed):
+        if sample.header.known < 2 and (keys := field_keys(start)):
+            return tables_from_records(field_records(lines, keys), path)
+        if not is_table(start, sample):
             return read_lines(lines, path)
-    elif not documents and len(sniffed.header.names) == 1 and _SPACED_NUMBERS.search(start[:9000]):
-        lines, sniffed = map(_tabbed, lines), sniff([*map(_tabbed, first)], "\t", wanted)
-    return read_delimited(lines, sniffed, path)
+    elif not documents and len(sample.header.names) == 1 and _SPACED_NUMBERS.search(start[:9000]):
+        lines, sample = map(_tabbed, lines), sniff([*map(_tabbed, first)], "\t", wanted)
+    return read_delimited(lines, sample, path)
 
 
 def _tabbed(line: str) -> str:

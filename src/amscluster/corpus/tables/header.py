@@ -15,19 +15,22 @@ _HEADER_WITHIN = 30
 
 @dataclass(frozen=True)
 class Header:
+    """The names of a table's columns, and where its data starts."""
+
     names: list[str]  # "" for a column without one; all "" when the table has no header
     start: int  # the index of the first row of data
     known: int  # how many of the names are usual ones
     skipped: int  # rows with something in them above the header
 
     def check(self, path: object) -> None:
+        """Refuse too many columns, and warn of any rows above the header."""
         limits.check_columns(len(self.names), path)
         if self.skipped:
             log.warning("%s: skipped %d row(s) above the table.", path, self.skipped)
 
 
 def find_header(rows: Sequence[Row], wanted: Collection[str] = ()) -> Header:
-    """Read a table's first rows; `wanted` holds the names that the user gave."""
+    """The header among a table's first rows. `wanted` holds the names that the user gave."""
     given = set(map(plain, wanted))
     counts = [filled(row) for row in rows]
     used = sorted(count for count in counts if count)
@@ -111,7 +114,7 @@ def _recurs(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _counts_up(cells: Row) -> bool:
-    """Years, or pandas's default names 0, 1, 2."""
+    """Whether cells are consecutive years, or pandas's default names 0, 1, 2."""
     if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 6 for cell in cells):
         return False
     first = int(cells[0])

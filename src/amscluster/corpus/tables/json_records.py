@@ -1,4 +1,4 @@
-"""JSON Lines, and the same records in an array, which may be wrapped in an API's answer."""
+"""Reading JSON Lines, and records in an array, which may be wrapped in an API's answer."""
 
 import json
 import re
@@ -7,10 +7,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from amscluster.corpus.stream import line_blocks, whole_text
 from amscluster.corpus.tables.cells import is_prose
-from amscluster.corpus.tables.names import WORDED_ROLES, role_of
-from amscluster.corpus.tables.records import Record
-from amscluster.corpus.tables.stream import line_blocks, whole_text
+from amscluster.corpus.tables.names import PROSE_ROLES, role_of
+from amscluster.corpus.tables.raw_table import Record
 from amscluster.util.errors import InputError
 
 # Files that people put together by hand hold raw tabs and line breaks inside strings.
@@ -94,7 +94,7 @@ def _has_text(record: Record, roles: frozenset[str] = frozenset(["text"])) -> bo
 
 def _has_words(record: Record) -> bool:
     cells = (cell for cell in record.values() if isinstance(cell, str))
-    return _has_text(record, WORDED_ROLES) or any(map(is_prose, cells))
+    return _has_text(record, PROSE_ROLES) or any(map(is_prose, cells))
 
 
 def _record(value: object, path: Path, number: int) -> Record:

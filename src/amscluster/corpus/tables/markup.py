@@ -1,4 +1,4 @@
-"""Tables in the HTML or XML that sites export under Excel's suffix."""
+"""Reading the tables in HTML or XML that sites export under Excel's suffix."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -9,23 +9,23 @@ from xml.etree import ElementTree
 import turbohtml
 
 from amscluster.corpus import limits
-from amscluster.corpus.tables.grid import Grid
+from amscluster.corpus.stream import whole_text
 from amscluster.corpus.tables.header import SAMPLE_ROWS, find_header
 from amscluster.corpus.tables.names import role_of
-from amscluster.corpus.tables.rows import Layout, gather
-from amscluster.corpus.tables.stream import whole_text
+from amscluster.corpus.tables.raw_table import ColumnLayout, RawTable, tables_from_rows
 from amscluster.util.errors import InputError
 
 _SHEET = "{urn:schemas-microsoft-com:office:spreadsheet}"
 
 
-def read_markup(blocks: Iterable[str], path: Path, wanted: Collection[str]) -> Iterator[Grid]:
+def read_markup(blocks: Iterable[str], path: Path, wanted: Collection[str]) -> Iterator[RawTable]:
+    """The fullest table of an HTML page or an XML spreadsheet, in chunks."""
     rows = _table_rows(blocks, path)
     header = find_header(rows[:SAMPLE_ROWS], wanted)
     header.check(path)
     if header.names:
-        yield from gather(
-            islice(enumerate(rows, 1), header.start, None), Layout.of(header, rows), path
+        yield from tables_from_rows(
+            islice(enumerate(rows, 1), header.start, None), ColumnLayout.of(header, rows), path
         )
 
 

@@ -39,7 +39,7 @@ SOURCE_NAMES = """outlet outletname medianame sourcename newssource publication 
     feed sourcedomain domain platformname platform 平台名称 来源平台 发布平台 平台 parsedsource"""
 TIME_NAMES = "parsedtime timeofday 时刻 時刻"  # beside the usual names of a date
 _ROLES = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
-WORDED_ROLES = frozenset(["text", "summary", "title"])
+PROSE_ROLES = frozenset(["text", "summary", "title"])
 _BILINGUAL = re.compile(r"([a-z]+)/?([一-鿿]+)|([一-鿿]+)/([a-z]+)")
 
 
@@ -63,10 +63,12 @@ def usual_name(name: str) -> str:
 
 
 def role_of(name: str) -> str | None:
+    """The role, such as "text" or "date", of which this is a usual name."""
     return _ROLES.get(usual_name(name))
 
 
 def find_column(name: str, option: str, columns: list[str], path: object) -> str:
+    """The column that the user named for `option`, whatever its case and spacing."""
     matches = [name] if name in columns else [c for c in columns if plain(c) == plain(name)]
     if len(matches) != 1:
         message = f"{path} has no column {name!r} for {option}. It has {listed(columns)}."
@@ -75,5 +77,6 @@ def find_column(name: str, option: str, columns: list[str], path: object) -> str
 
 
 def listed(names: Collection[str]) -> str:
+    """The first few names, quoted, for a message."""
     shown = ", ".join(repr(name[:40]) for name in list(names)[:20])
     return shown + (f" and {len(names) - 20} more" if len(names) > 20 else "")

@@ -1,4 +1,4 @@
-"""Parquet files."""
+"""Reading users' Parquet files."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,13 +10,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from amscluster.corpus import limits
-from amscluster.corpus.tables.grid import Grid
+from amscluster.corpus.tables.raw_table import RawTable
 from amscluster.util.arrays import distinct_names, is_bytes, is_text
 from amscluster.util.errors import InputError
 
 
 @contextmanager
 def open_parquet(path: Path) -> Iterator[pq.ParquetFile]:
+    """The open file. One that is damaged or past a limit is refused."""
     try:
         # Without a buffer size, a row group's whole column would be read at once.
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
@@ -27,14 +28,15 @@ def open_parquet(path: Path) -> Iterator[pq.ParquetFile]:
         raise InputError(f"{path} is not a Parquet file that can be read: {error}") from error
 
 
-def read_parquet(path: Path) -> Iterator[Grid]:
+def read_parquet(path: Path) -> Iterator[RawTable]:
+    """The file's rows, in chunks, with their own types."""
     with open_parquet(path) as file:
         # pandas stores an unnamed index as a column, which its users do not see as one.
         names = [name for name in file.schema_arrow.names if name != "__index_level_0__"]
         start = 1
         for batch in file.iter_batches(_batch_rows(file, path), columns=names, use_threads=False):
             table = pa.Table.from_arrays(batch.columns, names=distinct_names(batch.schema.names))
-            yield Grid(table, range(start, start + len(table)))
+            yield RawTable(table, range(start, start + len(table)))
             start += len(table)
 
 

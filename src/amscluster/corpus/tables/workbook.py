@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Reading Excel workbooks."""
 
 import re
 import zipfile
@@ -18,13 +18,13 @@ from python_calamine import (
 
 from amscluster.corpus import limits
 from amscluster.corpus.log import log
-from amscluster.corpus.tables.grid import Grid
 from amscluster.corpus.tables.header import SAMPLE_ROWS, Header, find_header
+from amscluster.corpus.tables.raw_table import RawTable
 from amscluster.util.arrays import distinct_names, spell
 from amscluster.util.errors import InputError
 
 
-def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[Grid]:
+def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[RawTable]:
     """The sheet with the most usual column names, or else the fullest."""
     try:
         has_padding = _inspect_archive(path)
@@ -49,7 +49,7 @@ def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[Grid]:
     _fill_merged(rows, sheet, header)
     if has_padding:
         _pad_numbers(rows, path, sheet.name)
-    yield _grid(rows, header)
+    yield _raw_table(rows, header)
 
 
 def _inspect_archive(path: Path) -> bool:
@@ -81,7 +81,7 @@ def _sheets(path: Path, wanted: Collection[str]) -> list[tuple[CalamineSheet, He
 
 
 def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, header: Header) -> None:
-    """A cell merged down a column, such as a category, speaks for each of its rows."""
+    """Copy a cell that is merged down a column, such as a category, to each of its rows."""
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         if top >= header.start and left < len(header.names):
             for row in rows[top + 1 : bottom + 1]:
@@ -89,7 +89,7 @@ def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, header: Header) ->
 
 
 def _pad_numbers(rows: list[list[Any]], path: Path, sheet: str) -> None:
-    """An id shown as 007 may be stored as 7 with a format, which only openpyxl reads."""
+    """Restore the zeros of an id shown as 007 but stored as 7, which only openpyxl can tell."""
     import openpyxl
 
     with path.open("rb") as file:
@@ -101,7 +101,7 @@ def _pad_numbers(rows: list[list[Any]], path: Path, sheet: str) -> None:
                     row[at] = (spell(row[at]) or "").zfill(len(form))
 
 
-def _grid(rows: list[list[Any]], header: Header) -> Grid:
+def _raw_table(rows: list[list[Any]], header: Header) -> RawTable:
     kept = [at for at in range(header.start, len(rows)) if any(map(_has_value, rows[at]))]
     columns = list(zip(*(rows[at] for at in kept), strict=True)) or [()] * len(header.names)
     used = [
@@ -110,7 +110,7 @@ def _grid(rows: list[list[Any]], header: Header) -> Grid:
     ]
     names = distinct_names(list(compress(header.names, used)))
     table = pa.Table.from_arrays([_column(cells) for cells in compress(columns, used)], names)
-    return Grid(table, [at + 1 for at in kept], any(header.names))
+    return RawTable(table, [at + 1 for at in kept], any(header.names))
 
 
 def _has_value(cell: object) -> bool:
@@ -118,7 +118,7 @@ def _has_value(cell: object) -> bool:
 
 
 def _column(cells: Sequence[Any]) -> pa.Array:
-    """Numbers where every cell is one or is empty; otherwise text."""
+    """A column as numbers if every cell is one or is empty, and otherwise as text."""
     kinds = set(map(type, cells))
     has_numbers = kinds != {str} and kinds <= {int, float, str}
     if has_numbers and not any(cell for cell in cells if isinstance(cell, str)):

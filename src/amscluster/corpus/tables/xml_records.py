@@ -1,4 +1,4 @@
-"""Records in XML."""
+"""Reading records in XML, such as the items of an RSS feed."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,8 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from amscluster.corpus import limits
-from amscluster.corpus.tables.names import WORDED_ROLES, role_of
-from amscluster.corpus.tables.records import Record
+from amscluster.corpus.tables.names import PROSE_ROLES, role_of
+from amscluster.corpus.tables.raw_table import Record
 from amscluster.util.entities import unescape
 from amscluster.util.errors import InputError
 
@@ -29,12 +29,13 @@ def record_tag(start: str) -> str | None:
         found = list(re.finditer(_ELEMENT.format(re.escape(tag)), start))
         if found and len(fields := _fields(found[0])) > 1:
             size = sum(len(each[0]) for each in found)
-            is_usual = not WORDED_ROLES.isdisjoint(map(role_of, fields))
+            is_usual = not PROSE_ROLES.isdisjoint(map(role_of, fields))
             merits[tag] = (is_usual, len(found) > 1, size if len(found) > 1 else -size)
     return max(merits, key=merits.__getitem__, default=None)
 
 
 def xml_records(blocks: Iterable[str], path: Path, tag: str) -> Iterator[tuple[int, Record]]:
+    """The fields of each element that is named `tag`, with its number."""
     element = re.compile(_ELEMENT.format(re.escape(tag)))
     opening = re.compile(rf"<{re.escape(tag)}(?:\s[^<>]*+)?(?<!/)>")
     rest, number = "", 0
@@ -53,7 +54,7 @@ def xml_records(blocks: Iterable[str], path: Path, tag: str) -> Iterator[tuple[i
 
 
 def _fields(element: re.Match[str]) -> Record:
-    """Its attributes, and its children or else its own text."""
+    """An element's attributes, and its children or else its own text."""
     fields = {name: _text(value) for name, value in _ATTRIBUTE.findall(element[2] or "")}
     children = _ANY_ELEMENT.findall(element[3]) if re.match(r"\s*<(?!!\[)", element[3]) else []
     for name, _, inner in children or [("text", "", element[3])]:

@@ -1,13 +1,13 @@
-"""How news pages in general mark and word what is not the article."""
+"""The tags, class names and wording that mark what is not the article on a news page."""
 
 import re
 from functools import lru_cache
 
 from turbohtml import Element
 
-_NOISE_TAGS = frozenset(["nav", "footer", "aside", "header"])
-_NOISE_ROLES = frozenset(["navigation", "contentinfo", "complementary", "dialog", "banner"])
-_NOISE_NAME = re.compile(
+_BOILERPLATE_TAGS = frozenset(["nav", "footer", "aside", "header"])
+_BOILERPLATE_ROLES = frozenset(["navigation", "contentinfo", "complementary", "dialog", "banner"])
+_BOILERPLATE_NAME = re.compile(
     r"comment|footer|copyright|disclaimer|statement|crumb|navbar|sidebar|related|recommend|share"
     r"|social|advert|sponsor|newsletter|subscri|cookie|popup|modal|login|qrcode|pagination|byline"
     r"|toolbar|breadnav|pinglun|tuijian|xiangguan|shengming|banquan|mianze|fenxiang|erweima"
@@ -32,7 +32,7 @@ NOTICE = re.compile(
     r"|^(?:Copyright\W+\d|Disclaimer|Notice: The content|©)|\b(?:[Ww]e use|site uses) cookies"
 )
 # Credits and controls: short lines only.
-FURNITURE = re.compile(
+CREDIT_OR_CONTROL = re.compile(
     r"^\W{0,2}(?:责任编辑|責任編輯|责编|責編|编辑|編輯|校对|审核|监制|(?:本文|文章|稿件)?来源|來源|作者"
     r"|发布时间|發布時間|发布日期|更新时间|关键[词字]|關鍵[詞字]|标签|標籤|字号|字体|浏览次数|阅读量"
     r"|[您你]?(?:当前|现在|所在)?的?位置|[上下]一[篇页頁条])\s*(?:[:：|｜/]|$)"
@@ -49,7 +49,7 @@ PROMOTION = re.compile(
     r"|download our|(?:shop|buy|order|join|vote|sign up) (?:now|here|today)))"
 )
 # Headings under which other articles, or readers' comments, follow.
-SEQUEL = re.compile(
+RELATED_HEADING = re.compile(
     r"\W{0,2}(?:(?:相关|相關|延伸|推荐|推薦|热门|熱門|更多|精彩|往期)"
     r"(?:阅读|閱讀|新闻|新聞|文章|报道|報導|推荐|推薦|链接|内容|资讯|回顾)|猜你喜欢|[网網]友[评評][论論]"
     r"|Related(?: (?:articles|stories|topics))?|Read (?:more|next)|More on this story)\W{0,3}",
@@ -57,15 +57,17 @@ SEQUEL = re.compile(
 )
 
 
-def is_noise(element: Element) -> bool:
-    if element.tag in _NOISE_TAGS or element.attr("role") in _NOISE_ROLES:
+def is_marked_as_boilerplate(element: Element) -> bool:
+    """Whether an element is hidden, or its tag, role or class says that it is no article."""
+    if element.tag in _BOILERPLATE_TAGS or element.attr("role") in _BOILERPLATE_ROLES:
         return True
     if "hidden" in element.attrs or _HIDDEN.search(element.attr("style") or ""):
         return True
-    return _kind(element.attr("class"), element.attr("id")) == "noise"
+    return _kind(element.attr("class"), element.attr("id")) == "boilerplate"
 
 
 def is_named_as_body(element: Element) -> bool:
+    """Whether an element's tag or class says that it is the article."""
     if element.tag == "article" or element.attr("itemprop") == "articleBody":
         return True
     return _kind(element.attr("class"), element.attr("id")) == "body"
@@ -74,6 +76,6 @@ def is_named_as_body(element: Element) -> bool:
 @lru_cache(maxsize=4096)
 def _kind(classes: str | None, name: str | None) -> str | None:
     words = _WORD_BREAK.sub(" ", f"{classes or ''} {name or ''}"[:500]).lower()
-    if _NOISE_NAME.search(words):
-        return "noise"
+    if _BOILERPLATE_NAME.search(words):
+        return "boilerplate"
     return "body" if _BODY_NAME.search(words) else None

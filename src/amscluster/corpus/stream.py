@@ -1,21 +1,47 @@
-"""Large text files read a block at a time."""
+"""Opening a user's file, which may be gzipped, and reading its text a block at a time."""
 
 import codecs
+import gzip
 import io
 import re
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
 from itertools import chain
 from pathlib import Path
 
 from amscluster.corpus import limits
 from amscluster.corpus.decode import check_legible, choose_codec
 from amscluster.corpus.log import log
-from amscluster.corpus.packed import check_unpacked, opened
 from amscluster.util.errors import InputError
 
 BLOCK_BYTES = 1 << 21
 _TOLERATED = 10  # damaged characters in a block, beyond one in a hundred
 _FENCE = re.compile(r"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
+
+
+@contextmanager
+def opened(path: Path | str) -> Iterator[BufferedIOBase]:
+    """The file's bytes, unpacked; a failure to read them is the user's to mend."""
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123 - a Path for each of many small files is slow
+            yield gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"{path} cannot be read: {reason}.") from error
+
+
+def first_bytes(path: Path) -> bytes:
+    """The first few bytes of a file, unpacked, by which its format is known."""
+    with opened(path) as file:
+        return file.read(8)
+
+
+def check_unpacked(file: BufferedIOBase, path: Path) -> None:
+    """Refuse a gzip bomb by how far the part read so far has swollen."""
+    if isinstance(file, gzip.GzipFile) and isinstance(file.fileobj, BufferedIOBase):
+        limits.check_packing(file.fileobj.tell(), file.tell(), path)
 
 
 def text_blocks(path: Path, encoding: str | None) -> Iterator[str]:
@@ -29,7 +55,7 @@ def text_blocks(path: Path, encoding: str | None) -> Iterator[str]:
 
 
 def line_blocks(blocks: Iterable[str], path: Path) -> Iterator[list[str]]:
-    """The same as lists of whole lines, with their endings."""
+    """Blocks of text as lists of whole lines, with their endings."""
     rest = ""
     for block in blocks:
         lines = io.StringIO(rest + block, newline="").readlines()
@@ -42,6 +68,7 @@ def line_blocks(blocks: Iterable[str], path: Path) -> Iterator[list[str]]:
 
 
 def whole_text(blocks: Iterable[str], path: Path, streamed_format: str) -> str:
+    """All the text of a file whose format cannot be streamed, if it is within the limit."""
     limits.check_loaded(path.stat().st_size, path, streamed_format)
     data = bytearray()
     for block in blocks:
