@@ -31,7 +31,7 @@ prepare_process()  # as the command does
 import sys
 from pathlib import Path
 from amscluster_crawler.config import CrawlConfig
-from amscluster_crawler.crawl import crawl
+from amscluster_crawler.spiders.news import crawl
 
 url, count, folder, *names = sys.argv[1:]
 site = CrawlConfig().site("sample").model_dump(include={"article_urls", "body", "title", "date"})

@@ -7,7 +7,11 @@ import tempfile
 from pathlib import Path
 
 PRELOADED = [
-    *("amscluster.cli.check_site", "amscluster_crawler.crawl"),
+    *(
+        "amscluster.cli.check_site",
+        "amscluster_crawler.spiders.news",
+        "amscluster_crawler.spiders.refresh",
+    ),
     *("scrapy.downloadermiddlewares.cookies", "scrapy.extensions.remote_control"),
     *("amscluster.corpus.read", "amscluster.study.verdict", "amscluster.workflow.tracker"),
     *("snakemake.cli", "snakemake.report.html_reporter", "smart_open", "pandas", "pytest"),

@@ -15,7 +15,7 @@ _PLAIN_URL = re.compile(r"[\w:/?=&.,-]+", re.ASCII)
 
 
 def absolute(base: str, link: str) -> str | None:
-    """The http or https address, if the link has one."""
+    """The link as a whole http or https address, or None if it cannot be one."""
     try:
         url = urljoin(base, link.strip()).partition("#")[0]
         if not _PLAIN_URL.fullmatch(url):  # escaping is slow, and seldom needed
@@ -26,12 +26,13 @@ def absolute(base: str, link: str) -> str | None:
 
 
 def hash_key(text: str) -> int:
+    """A 64-bit hash of the text, signed so that SQLite can store it."""
     digest = hashlib.blake2b(text.encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little", signed=True)
 
 
 def address_key(url: str) -> int:
-    """The same for a URL by http or https, with or without www., and whatever tracks the click."""
+    """A hash of a URL that ignores its scheme, a leading www. and its tracking parameters."""
     if "?" in url or "%" in url or not url.isascii():
         url = canonicalize_url(url_query_cleaner(url, TRACKING, remove=True, unique=False))
     return hash_key(url.partition("://")[2].removeprefix("www."))

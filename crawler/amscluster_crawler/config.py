@@ -2,7 +2,7 @@
 
 import datetime as dt
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import yaml
 from pydantic import Field, field_validator, model_validator
@@ -10,13 +10,31 @@ from pydantic import Field, field_validator, model_validator
 from amscluster.corpus.dates import parse_date
 from amscluster.corpus.limits import MAX_DOCUMENT_BYTES
 from amscluster.util.errors import InputError
+from amscluster_crawler.reasons import Reason
 from amscluster_crawler.sample import articles
-from amscluster_crawler.site import Closed, Site
+from amscluster_crawler.site import Site, StrictModel
 
 _PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 
 
-class CrawlConfig(Closed):
+class Period(NamedTuple):
+    """The dates between which a crawl takes articles. Either end may be open."""
+
+    since: dt.date | None = None
+    until: dt.date | None = None
+
+    def excludes(self, date: dt.date | None) -> Reason | None:
+        """Why an article of this date is not taken, or None if it is."""
+        if date is None:
+            return Reason.UNDATED if self.since or self.until else None
+        if self.since and date < self.since:
+            return Reason.TOO_OLD
+        return Reason.TOO_NEW if self.until and date > self.until else None
+
+
+class CrawlConfig(StrictModel):
+    """The settings under `crawl:`, with the user's sites laid over the presets."""
+
     per_category: int = Field(default=300, ge=1)
     min_per_category: int | None = Field(default=None, ge=1)
     min_characters: int = Field(default=50, ge=1)
@@ -64,6 +82,10 @@ class CrawlConfig(Closed):
             for name, site in sites.items()
         }
 
+    @property
+    def period(self) -> Period:
+        return Period(self.since, self.until)
+
     def site_names(self) -> list[str]:
         return list(dict.fromkeys([articles.NAME, *_PRESETS, *self.sites]))
 
@@ -78,7 +100,7 @@ class CrawlConfig(Closed):
         return Site.model_validate(_preset(name))
 
     def quota(self, name: str) -> int:
-        """The articles wanted in each category."""
+        """The number of articles wanted in each category."""
         if name == articles.NAME:
             return min(self.per_category, articles.per_category())
         return self.per_category
@@ -110,7 +132,7 @@ class CrawlConfig(Closed):
         }
 
     def judging_params(self, name: str) -> dict[str, Any]:
-        """Those of them that decide what comes of each page."""
+        """The settings that decide whether a stored page is usable, and what its text is."""
         return {k: v for k, v in self.extract_params(name).items() if k not in ("quota", "minimum")}
 
     def _shared_params(self, name: str, site: Site) -> dict[str, Any]:
@@ -123,7 +145,7 @@ class CrawlConfig(Closed):
         }
 
     def shown(self) -> dict[str, Any]:
-        """Every setting, with no listing's key in it."""
+        """Every setting, with the API keys in listings' addresses hidden."""
         sites = {name: site.shown() for name, site in self.sites.items()}
         return self.model_dump(mode="json") | {"sites": sites}
 
@@ -133,7 +155,7 @@ def _preset(name: str) -> dict[str, Any]:
 
 
 def overlay(preset: Any, changes: Any) -> Any:
-    """Mappings merge key by key; any other value replaces the preset's."""
+    """The preset with the user's changes. Mappings merge, and other values replace."""
     if not (isinstance(preset, dict) and isinstance(changes, dict)):
         return changes
     return preset | {key: overlay(preset.get(key), value) for key, value in changes.items()}

@@ -1,4 +1,4 @@
-"""From stored pages to the corpus and the crawl summary, with no network."""
+"""Turning stored pages into the corpus, the crawl summary and later batches, with no network."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,18 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.corpus.batch import corpus_table
+from amscluster.corpus.schema import CORPUS_SCHEMA
 from amscluster.util.errors import InputError
-from amscluster_crawler.candidate import Candidate, examine
-from amscluster_crawler.config import CrawlConfig
-from amscluster_crawler.digest import segments
-from amscluster_crawler.failures import read_failures
-from amscluster_crawler.ledger import Ledger
-from amscluster_crawler.period import Period
-from amscluster_crawler.reasons import Reason
-from amscluster_crawler.shortfall import describe_drops, describe_shortfall, how_to_accept
+from amscluster_crawler.addresses import address_key
+from amscluster_crawler.articles.candidate import Candidate, check_selectors, examine
+from amscluster_crawler.config import CrawlConfig, Period
+from amscluster_crawler.reasons import Reason, describe_drops, describe_shortfall, how_to_accept
 from amscluster_crawler.site import Site
-from amscluster_crawler.site_css import check_selectors
-from amscluster_crawler.store import read_pages
+from amscluster_crawler.storage.folder import read_failures, read_seal, segments
+from amscluster_crawler.storage.index import PageIndex
+from amscluster_crawler.storage.warc import read_pages
 
 CANDIDATE_SCHEMA = pa.schema(
     {
@@ -65,7 +63,7 @@ def assemble(
     """The corpus, by category and then in its listings' order, and the crawl summary."""
     site, quota = config.site(name), config.quota(name)
     table = pa.concat_tables(candidates)
-    usable, dropped = _sift(table, site, Period(config.since, config.until))
+    usable, dropped = _usable_rows(table, site, config.period)
     stored = set(table["link"].to_pylist())
     for link, (listing, reason) in read_failures(pages).items():
         if listing in site.category_of and link not in stored:
@@ -88,18 +86,18 @@ def assemble(
     return corpus, pa.table(summary)
 
 
-def _sift(table: pa.Table, site: Site, period: Period) -> tuple[dict[str, list[int]], Drops]:
+def _usable_rows(table: pa.Table, site: Site, period: Period) -> tuple[dict[str, list[int]], Drops]:
     """Each category's usable rows, best first, and the counts of the others."""
     # Ranks decide, not the order of arrival: a lowered quota then keeps what a fresh crawl would.
     turn = {each.key: n for listings in site.listings.values() for n, each in enumerate(listings)}
     usable: dict[str, list[tuple[int, int, str, int]]] = defaultdict(list)
     dropped: Drops = defaultdict(Counter)
-    with closing(Ledger()) as ledger:
+    with closing(PageIndex()) as index:
         for row, found in _in_stored_order(table):
             category = site.category_of[found.listing]
             if flaw := found.flaw or period.excludes(found.date):
                 dropped[category][Reason(flaw)] += 1
-            elif ledger.is_reprint(found):
+            elif index.is_reprint(found):
                 dropped[category][Reason.REPRINT] += 1
             else:
                 usable[category].append((turn[found.listing], found.rank, found.url, row))
@@ -107,7 +105,7 @@ def _sift(table: pa.Table, site: Site, period: Period) -> tuple[dict[str, list[i
 
 
 def _in_stored_order(table: pa.Table) -> Iterator[tuple[int, Candidate]]:
-    """The order in which the crawl counted, so that the same copy of a reprint is kept."""
+    """The rows in the crawl's own order, so that both keep the same copy of a reprint."""
     rows = table.drop_columns(["file", "record", "text", "title"]).to_pylist()
     order = pc.sort_indices(table, [("file", "ascending"), ("record", "ascending")])
     return ((at, Candidate(**rows[at])) for at in order.to_pylist())
@@ -126,3 +124,26 @@ def _check_counts(name: str, config: CrawlConfig, kept: dict[str, int], dropped:
             "To fetch what is missing, run `snakemake --cores 1 --forcerun crawl` with the same "
             f"config (or `amscluster run` with those arguments). {how_to_accept(kept, causes)}"
         )
+
+
+def extract_batch(name: str, config: CrawlConfig, batch: Path) -> pa.Table:
+    """The usable articles of one refresh, by category and then in their listings' order."""
+    site = config.site(name)
+    check_selectors(name, site)
+    sealed = read_seal(batch)
+    # A listing that has since been changed or removed does not take its past with it.
+    category_of = sealed["categories"] | site.category_of
+    reprints = set(map(tuple, sealed["reprints"]))
+    pages = (page for path in segments(batch) for page in read_pages(path))
+    with closing(PageIndex()) as index:
+        usable = [
+            found
+            for page in pages
+            if page.listing in category_of
+            and not (found := examine(page, site, config.min_characters)).flaw
+            and (address_key(found.link), found.text_key) not in reprints
+            and not index.is_reprint(found)
+        ]
+    usable.sort(key=lambda each: (category_of[each.listing], each.listing, each.rank, each.url))
+    rows = [e._asdict() | {"id": e.url, "label": category_of[e.listing]} for e in usable]
+    return pa.Table.from_pylist(rows, CORPUS_SCHEMA)

@@ -1,11 +1,15 @@
-"""Why a page does not count, and what a user can do about it."""
+"""Why a page does not count, and the messages that tell a user what to do about it."""
 
+from collections import Counter
+from collections.abc import Mapping
 from enum import StrEnum
 
 LISTING_BROKE = "The refresh could not read every listing"
 
 
 class Reason(StrEnum):
+    """Why a link gave no article. Each value names a column of the crawl summary."""
+
     # Of a stored page
     EMPTY = "empty"
     GALLERY = "gallery"
@@ -36,7 +40,7 @@ class Reason(StrEnum):
 
 NO_ANSWER = (Reason.TIMEOUT, Reason.CERTIFICATE, Reason.PROXY, Reason.UNREACHABLE)
 # The same request may succeed another day.
-PASSING = (*NO_ANSWER, Reason.BLOCKED, Reason.MAINTENANCE, Reason.HTTP_ERROR)
+TRANSIENT = (*NO_ANSWER, Reason.BLOCKED, Reason.MAINTENANCE, Reason.HTTP_ERROR)
 
 
 _ADVICE = {
@@ -68,3 +72,25 @@ _ADVICE = {
 
 def advice(reason: Reason, site_name: str) -> str:
     return _ADVICE[reason].format(site=f"crawl.sites.{site_name}")
+
+
+def describe_drops(dropped: Counter[Reason], site_name: str) -> str:
+    """One line with the count for each reason, and advice on the commonest."""
+    ranked = dropped.most_common()
+    counts = ", ".join(f"{count} {reason}" for reason, count in ranked)
+    return f"dropped {counts}; most often, {advice(ranked[0][0], site_name)}"
+
+
+def describe_shortfall(kept: Mapping[str, int], quota: int, causes: Mapping[str, list[str]]) -> str:
+    """A report of each category that is short of its quota, with the causes under it."""
+    lines = []
+    for category, reasons in causes.items():
+        lines.append(f"  {category} has {kept[category]} of {quota} articles")
+        lines += [f"    - {reason}" for reason in reasons]
+    return "\n".join(lines)
+
+
+def how_to_accept(kept: Mapping[str, int], short: Mapping[str, object]) -> str:
+    if fewest := min(kept[category] for category in short):
+        return f"To accept fewer, set crawl.min_per_category to {fewest}."
+    return "crawl.min_per_category accepts fewer, but a category needs at least one article."

@@ -1,7 +1,7 @@
-"""Scrapy's settings. Those that users choose are set from the config, in spider.py."""
+"""Scrapy's settings. Those that users choose are set from the config, in spiders/base.py."""
 
 BOT_NAME = "amscluster"
-SPIDER_MODULES = ["amscluster_crawler.news_spider"]
+SPIDER_MODULES = ["amscluster_crawler.spiders.news"]
 
 ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = BOT_NAME
@@ -23,14 +23,14 @@ DOWNLOADER_MIDDLEWARES = {
     # No request has credentials for its site.
     "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
     "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": None,
-    "amscluster_crawler.middlewares.StayOnSite": 50,
-    "amscluster_crawler.robots.RobotsOutcome": 140,
-    "amscluster_crawler.middlewares.HeedRefusals": 150,
-    "amscluster_crawler.robots.RobotsStart": 650,
-    "amscluster_crawler.middlewares.RefuseSocks": 760,
-    "amscluster_crawler.middlewares.Pace": 950,
+    "amscluster_crawler.net.middlewares.StayOnSite": 50,
+    "amscluster_crawler.net.robots.RobotsOutcome": 140,
+    "amscluster_crawler.net.middlewares.HeedRefusals": 150,
+    "amscluster_crawler.net.robots.RobotsStart": 650,
+    "amscluster_crawler.net.middlewares.RefuseSocks": 760,
+    "amscluster_crawler.net.middlewares.Throttle": 950,
 }
-# Pace and the spider bound what is in flight, so Scrapy must not queue requests behind them.
+# Throttle and the spider bound what is in flight, so Scrapy must not queue requests behind them.
 CONCURRENT_REQUESTS = 64
 CONCURRENT_REQUESTS_PER_DOMAIN = 64
 RESPONSE_MAX_ACTIVE_SIZE = 0

@@ -1,7 +1,9 @@
 """A news site as data: where its listings are, which links are articles, where their text is."""
 
+import datetime as dt
 import hashlib
 import re
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Annotated, Any, Self
@@ -9,9 +11,10 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from amscluster_crawler.url_keys import Secrets, hide
+from amscluster_crawler.credentials import Secrets, hide
 
 PLACEHOLDER = re.compile(r"\{(page|date)(?::([^{}]*))?\}")
+_MAX_NUMBERS = 40_000  # of a listing's pages; as days, over a century
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -62,7 +65,9 @@ Pattern = Annotated[str, Field(min_length=1), AfterValidator(_check_pattern)]
 Strings = Annotated[list[str], BeforeValidator(_as_list)]
 
 
-class Closed(BaseModel):
+class StrictModel(BaseModel):
+    """A part of the config in which an unknown key is an error."""
+
     model_config = ConfigDict(
         extra="forbid",
         coerce_numbers_to_str=True,
@@ -72,7 +77,7 @@ class Closed(BaseModel):
     )
 
 
-class ListingRules(Closed):
+class ListingRules(StrictModel):
     """How to read a listing. rows, link and label_from are CSS in HTML, and JMESPath in JSON."""
 
     rows: str | None = None
@@ -88,6 +93,8 @@ class ListingRules(Closed):
 
 
 class Listing(ListingRules):
+    """One list of a category's articles: a page and its successors, a feed or a sitemap."""
+
     url: Url
     later_urls: Url | None = None
     label: str | None = None
@@ -105,7 +112,10 @@ class Listing(ListingRules):
 
     @cached_property
     def key(self) -> str:
-        """Stored with each page, which counts only while the site has a listing with this key."""
+        """A digest of the settings that choose the listing's articles.
+
+        It is stored with each page, which counts only while the site has a listing with this key.
+        """
         choice = self.model_dump_json(
             exclude={"next", "query", "start", "step", "max_pages", "later_urls"}, exclude_none=True
         )
@@ -132,7 +142,9 @@ class Listing(ListingRules):
         return url
 
 
-class Site(Closed):
+class Site(StrictModel):
+    """One site's settings: its categories' listings, and the selectors for its articles."""
+
     listing: ListingRules = ListingRules()
     categories: dict[str, Annotated[list[Listing], BeforeValidator(_as_list)]]
     article_urls: Pattern
@@ -205,7 +217,7 @@ class Site(Closed):
         return Secrets(url for each in self.all_listings for url in each.urls)
 
     def shown(self, **choice: Any) -> dict[str, Any]:
-        """The settings, with no key in them."""
+        """The settings, with the API keys in listings' addresses hidden."""
         settings = self.model_dump(**choice)
         shown = [settings.get("listing", {}), *chain(*settings["categories"].values())]
         for listing in shown if self.secrets.any else ():
@@ -219,3 +231,22 @@ class Site(Closed):
 
     def is_skipped(self, url: str) -> bool:
         return bool(self.skip_urls and re.search(self.skip_urls, url))
+
+
+def numbered_urls(listing: Listing, today: dt.date, since: dt.date | None = None) -> Iterator[str]:
+    """The addresses of a listing's pages: its own, then those that {page} or {date} gives."""
+    template = listing.later_urls or listing.url
+    start = 2 if listing.later_urls else 1
+    start = start if listing.start is None else listing.start
+    if listing.later_urls:
+        yield _fill(listing.url, 1, today)
+    if not listing.is_numbered:
+        yield template
+        return
+    for index in range((today - since).days + 1 if since and listing.is_dated else _MAX_NUMBERS):
+        yield _fill(template, start + index * listing.step, today - dt.timedelta(index))
+
+
+def _fill(template: str, page: int, date: dt.date) -> str:
+    values = {"page": page, "date": date}
+    return PLACEHOLDER.sub(lambda match: format(values[match[1]], match[2] or ""), template)

@@ -14,10 +14,9 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 
-from amscluster_crawler.batch import extract_batch
 from amscluster_crawler.config import CrawlConfig
-from amscluster_crawler.digest import sealed_batches
-from amscluster_crawler.extract import assemble, extract_shard
+from amscluster_crawler.extract import assemble, extract_batch, extract_shard
+from amscluster_crawler.storage.folder import sealed_batches
 from forks import forked
 
 from crawler import run_step

@@ -31,7 +31,8 @@ def main(step, *arguments):
         execute(["scrapy", *arguments])
 
     from amscluster_crawler.config import CrawlConfig
-    from amscluster_crawler.crawl import crawl, refresh
+    from amscluster_crawler.spiders.news import crawl
+    from amscluster_crawler.spiders.refresh import refresh
 
     from amscluster.cli import check_site
     from amscluster.util.errors import InputError

@@ -95,7 +95,7 @@ def test_an_unknown_site_is_answered_with_the_known_ones():
 def test_only_crawling_imports_scrapy():
     script = """
 import sys
-import amscluster_crawler.config, amscluster_crawler.digest
+import amscluster_crawler.config, amscluster_crawler.storage.folder
 assert not {"scrapy", "numpy", "lxml"} & set(sys.modules)
 import amscluster_crawler.extract
 assert not {"scrapy", "twisted"} & set(sys.modules)

@@ -157,7 +157,7 @@ def test_a_lasting_outage_ends_the_crawl(project, site):
     busy = Reply(status=429, headers={"Retry-After": "86400"})
     site.pages |= {path: busy for path in site.pages if "/a/" in path}
     project.use(site.described("edu"), per_category=200, max_retry_after=0.3, retries=10)
-    sooner = "import amscluster_crawler.middlewares as m; m.MAX_OUTAGE_SECONDS = 1"
+    sooner = "import amscluster_crawler.net.middlewares as m; m.MAX_OUTAGE_SECONDS = 1"
     assert "HTTP 429 for 1 s on end" in project.run(expect=2, BEFORE_STEP=sooner)
 
 
@@ -179,7 +179,7 @@ def test_the_time_limit_ends_a_crawl(project, site):
 
 def test_an_exception_in_our_own_code_fails_the_step(project, site):
     site.add_section("edu", 5)
-    fault = "import amscluster_crawler.harvest as h; h.examine = lambda *_: 1 / 0"
+    fault = "import amscluster_crawler.storage.page_store as h; h.examine = lambda *_: 1 / 0"
     project.use(site.described("edu"), min_per_category=1)
     assert "ZeroDivisionError" in project.run(expect=1, BEFORE_STEP=fault)
 

@@ -5,10 +5,9 @@ import gzip
 from itertools import islice
 
 import pytest
-from amscluster_crawler.listing import read_listing
-from amscluster_crawler.numbering import numbered_urls
-from amscluster_crawler.rows import ListingError
-from amscluster_crawler.site import Listing
+from amscluster_crawler.listings.read import read_listing
+from amscluster_crawler.listings.rows import ListingError
+from amscluster_crawler.site import Listing, numbered_urls
 
 BASE = "http://news.invalid/edu/index.html"
 ONE, TWO = "http://news.invalid/a/1.html", "http://news.invalid/a/2.html?x=1&y=2"

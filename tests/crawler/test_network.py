@@ -7,8 +7,8 @@ import os
 
 import pytest
 from amscluster_crawler.config import CrawlConfig
-from amscluster_crawler.network import choose_authorities, choose_proxies
-from amscluster_crawler.url_keys import hide
+from amscluster_crawler.credentials import hide
+from amscluster_crawler.net.environment import choose_certificates, choose_proxies
 from crawler.local_site import Reply, article, dated, listing, name_of, redirect
 from pydantic import ValidationError
 
@@ -67,7 +67,7 @@ def test_a_setting_that_would_be_passed_over_is_refused(monkeypatch):
     with pytest.raises(InputError, match="http_proxy must be"):
         choose_proxies()
     with pytest.raises(InputError, match=r"missing\.pem"):
-        choose_authorities()
+        choose_certificates()
 
 
 def test_sitemaps_past_the_page_limit_and_a_meta_refresh(project, site):

@@ -5,7 +5,7 @@ from email.utils import formatdate
 
 import psutil
 import pytest
-from amscluster_crawler.middlewares import retry_after
+from amscluster_crawler.net.middlewares import retry_after
 from crawler.local_site import Reply, article, wait_until
 
 from amscluster import __version__

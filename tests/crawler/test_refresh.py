@@ -3,13 +3,13 @@
 import datetime as dt
 import random
 
-from amscluster_crawler.digest import INDEX, pages_digest
+from amscluster_crawler.storage.folder import INDEX, pages_digest
 from crawler.local_site import Reply, article, dated, listing, name_of, page, paragraphs, text_of
 from crawler.newsroom import Section
 
 NOTICE = page("提示", "<p>网站正在维护，请稍后再试，给您带来不便，敬请谅解。</p>")
 COUNT_EXAMINED = """
-import amscluster_crawler.harvest as h
+import amscluster_crawler.storage.page_store as h
 examine = h.examine
 h.examine = lambda *arguments: print("examined") or examine(*arguments)
 """

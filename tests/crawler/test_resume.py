@@ -7,8 +7,8 @@ import threading
 from collections import Counter
 
 import pytest
-from amscluster_crawler.digest import pages_digest, segments
-from amscluster_crawler.store import mend, read_pages
+from amscluster_crawler.storage.folder import pages_digest, segments
+from amscluster_crawler.storage.warc import cut_torn_tail, read_pages
 from crawler.local_site import Reply, article, listing, name_of, text_of, wait_until
 from warcio.archiveiterator import ArchiveIterator
 
@@ -115,7 +115,7 @@ def test_mending_keeps_every_whole_record_and_every_byte(tmp_path):
         path = tmp_path / str(len(tail)) / "000001-a.warc.gz"
         path.parent.mkdir()
         path.write_bytes(whole + tail)
-        assert mend(path) == bool(tail)
+        assert cut_torn_tail(path) == bool(tail)
         assert path.read_bytes() == whole
         assert b"".join(each.read_bytes() for each in path.parent.glob(".*.torn")) == tail
 

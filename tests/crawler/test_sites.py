@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from amscluster_crawler.digest import pages_digest
 from amscluster_crawler.sample.articles import by_category
+from amscluster_crawler.storage.folder import pages_digest
 from crawler.local_site import (
     RUN_STEP,
     Project,

@@ -12,8 +12,8 @@ import commands
 import pyarrow.parquet as pq
 import pytest
 import samples
-from amscluster_crawler.digest import segments
-from amscluster_crawler.store import read_pages
+from amscluster_crawler.storage.folder import segments
+from amscluster_crawler.storage.warc import read_pages
 
 from amscluster import TextClusterer, read_corpus
 

@@ -1,8 +1,8 @@
 """amscluster check-site: try a site's listings and selectors, and store nothing."""
 
-from amscluster_crawler.check_spider import CheckSpider
 from amscluster_crawler.config import CrawlConfig
-from amscluster_crawler.spider import run_spider
+from amscluster_crawler.spiders.base import run_spider
+from amscluster_crawler.spiders.check import CheckSpider
 
 from amscluster.util.errors import printable
 

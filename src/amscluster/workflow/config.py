@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, Self
 
 import yaml
 from amscluster_crawler.config import CrawlConfig, overlay
+from amscluster_crawler.credentials import hide
 from amscluster_crawler.sample.articles import NAME as SAMPLE
-from amscluster_crawler.url_keys import hide
 from pydantic import (
     AfterValidator,
     BaseModel,

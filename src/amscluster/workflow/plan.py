@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from amscluster_crawler.digest import sealed_batches
+from amscluster_crawler.storage.folder import sealed_batches
 
 from amscluster.topics.settings import resolve_model
 from amscluster.workflow.config import MAIN, Config, load_config, read_config

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from amscluster_crawler.digest import pages_digest
+from amscluster_crawler.storage.folder import pages_digest
 
 from amscluster.topics.settings import model_identity, resolve_model
 from amscluster.util.atomic import write_json

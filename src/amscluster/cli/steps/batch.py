@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from amscluster_crawler.batch import extract_batch
+from amscluster_crawler.extract import extract_batch
 
 from amscluster.corpus.corpus_file import write_corpus
 from amscluster.workflow.config import load_config

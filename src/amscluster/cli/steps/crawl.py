@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from amscluster_crawler.crawl import crawl
-from amscluster_crawler.digest import pages_digest
+from amscluster_crawler.spiders.news import crawl
+from amscluster_crawler.storage.folder import pages_digest
 
 from amscluster.util.atomic import write_json
 from amscluster.workflow.config import load_config

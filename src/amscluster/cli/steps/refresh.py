@@ -19,6 +19,6 @@ def run(
             "`updates:`, and run without --refresh."
         )
     if crawled and crawled.exists():
-        from amscluster_crawler.crawl import refresh
+        from amscluster_crawler.spiders.refresh import refresh
 
         refresh(site, load_config(configfile).crawl, pages)

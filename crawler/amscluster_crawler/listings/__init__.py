@@ -1,0 +1,1 @@
+"""Parsers that turn one listing page into links. They use no network."""

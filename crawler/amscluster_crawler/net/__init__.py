@@ -1,0 +1,1 @@
+"""Requests: politeness, robots.txt, proxies, certificates, and the reasons for a failure."""

@@ -1,0 +1,1 @@
+"""The spiders for a first crawl, a refresh and a check of a site, and what they share."""

@@ -1,0 +1,1 @@
+"""The pages folder: its WARC files, their index, and each listing's bookmark."""
