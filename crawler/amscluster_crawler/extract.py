@@ -18,7 +18,7 @@ from amscluster_crawler.reasons import Reason, describe_drops, describe_shortfal
 from amscluster_crawler.site import Site
 from amscluster_crawler.storage.folder import read_failures, read_seal, segments
 from amscluster_crawler.storage.index import PageIndex
-from amscluster_crawler.storage.warc import read_pages
+from amscluster_crawler.storage.warc import Marker, read_markers, read_pages
 
 CANDIDATE_SCHEMA = pa.schema(
     {
@@ -37,6 +37,8 @@ CANDIDATE_SCHEMA = pa.schema(
         "sketch": pa.binary(),
     }
 )
+
+_ERASED = -1  # in place of a row's number, for an erased page that keeps its place
 
 Drops = dict[str, Counter[Reason]]
 
@@ -63,18 +65,22 @@ def assemble(
     """The corpus, by category and then in its listings' order, and the crawl summary."""
     site, quota = config.site(name), config.quota(name)
     table = pa.concat_tables(candidates)
-    usable, dropped = _usable_rows(table, site, config.period)
+    markers = [marker for path in segments(pages) for marker in read_markers(path)]
+    usable, dropped = _usable_rows(table, markers, site, config.period)
     stored = set(table["link"].to_pylist())
     for link, (listing, reason) in read_failures(pages).items():
         if listing in site.category_of and link not in stored:
             dropped[site.category_of[listing]][Reason(reason)] += 1
-    chosen = {category: usable[category][:quota] for category in sorted(site.listings)}
+    places = {category: usable[category][:quota] for category in sorted(site.listings)}
+    _check_counts(name, config, {c: len(rows) for c, rows in places.items()}, dropped)
+    chosen = {c: [row for row in rows if row != _ERASED] for c, rows in places.items()}
     kept = {category: len(rows) for category, rows in chosen.items()}
-    _check_counts(name, config, kept, dropped)
     for category in chosen:
-        dropped[category][Reason.OVER_QUOTA] = len(usable[category]) - kept[category]
+        removed = usable[category].count(_ERASED)
+        dropped[category][Reason.REMOVED] += removed
+        dropped[category][Reason.OVER_QUOTA] = len(usable[category]) - kept[category] - removed
 
-    articles = table.take([row for rows in chosen.values() for row in rows])
+    articles = table.take(pa.array([row for rows in chosen.values() for row in rows], pa.int64()))
     columns = {column: articles[column] for column in ("text", "title", "url", "date")}
     labels = [category for category, count in kept.items() for _ in range(count)]
     corpus = corpus_table(columns | {"id": articles["url"], "label": pa.array(labels, pa.string())})
@@ -86,14 +92,27 @@ def assemble(
     return corpus, pa.table(summary)
 
 
-def _usable_rows(table: pa.Table, site: Site, period: Period) -> tuple[dict[str, list[int]], Drops]:
+def _usable_rows(
+    table: pa.Table, markers: list[Marker], site: Site, period: Period
+) -> tuple[dict[str, list[int]], Drops]:
     """Each category's usable rows, best first, and the counts of the others."""
     # Ranks decide, not the order of arrival: a lowered quota then keeps what a fresh crawl would.
     turn = {each.key: n for listings in site.listings.values() for n, each in enumerate(listings)}
     usable: dict[str, list[tuple[int, int, str, int]]] = defaultdict(list)
     dropped: Drops = defaultdict(Counter)
     with closing(PageIndex()) as index:
+        for marker in markers:
+            reason = index.add_marker(marker) or marker.outside(period)
+            if not (category := site.category_of.get(marker.listing)):
+                continue
+            if reason:
+                dropped[category][reason] += 1
+            else:
+                usable[category].append((turn[marker.listing], marker.rank, "", _ERASED))
+        erased_links = {marker.keys[0] for marker in markers}
         for row, found in _in_stored_order(table):
+            if erased_links and address_key(found.link) in erased_links:
+                continue  # it was extracted before it was erased
             category = site.category_of[found.listing]
             if flaw := found.flaw or period.excludes(found.date):
                 dropped[category][Reason(flaw)] += 1

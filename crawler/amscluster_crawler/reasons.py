@@ -23,6 +23,7 @@ class Reason(StrEnum):
     TOO_NEW = "too_new"
     UNDATED = "undated"
     OVER_QUOTA = "over_quota"
+    REMOVED = "removed"
     # Of a request
     NOT_FOUND = "not_found"
     BLOCKED = "blocked"
@@ -57,6 +58,7 @@ _ADVICE = {
     Reason.REPRINT: "pages repeat another's text; check that {site}.body picks the article",
     Reason.UNREADABLE: "pages are not readable HTML; check {site}.article_urls",
     Reason.EXCLUDED_URL: "{site}.article_urls or skip_urls now excludes stored pages",
+    Reason.REMOVED: "pages repeat articles that `amscluster remove` erased",
     Reason.NOT_FOUND: "the site has no such page",
     Reason.BLOCKED: "the site blocks us; try later, with a larger crawl.delay",
     Reason.ROBOTS: "the site's robots.txt forbids it",

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from amscluster.corpus.pages.article import Article, Selectors, extract_article
 from amscluster.text.normalise import normalise
 from amscluster.util.errors import InputError
-from amscluster_crawler.addresses import hash_key
-from amscluster_crawler.articles.fingerprint import clauses_of, sketch_of
+from amscluster_crawler.articles.fingerprint import clauses_of, sketch_of, text_key_of, title_key_of
 from amscluster_crawler.articles.notices import is_teaser, notice_in
 from amscluster_crawler.articles.redirects import leads_elsewhere
 from amscluster_crawler.reasons import Reason
@@ -71,15 +70,13 @@ def examine(page: Page, site: Site, min_characters: int) -> Candidate:
     if _is_gallery(article.text, "".join(part.html for part in parts)):
         return flawed(Reason.GALLERY)
     clauses = clauses_of(text)
-    content = "".join(clauses)
-    if len(content) < min_characters:
+    if sum(map(len, clauses)) < min_characters:
         return flawed(Reason.EMPTY)
-    title = re.sub(r"\W", "", title)
     return Candidate(
         *(page.link, page.url, page.listing, page.rank, None),
         *(article.title, article.text, article.date),
-        text_key=hash_key(content),
-        title_key=hash_key(title) if title else None,
+        text_key=text_key_of(clauses),
+        title_key=title_key_of(title),
         sketch=sketch_of(clauses),
     )
 

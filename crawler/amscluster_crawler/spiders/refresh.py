@@ -29,7 +29,7 @@ _MAX_UNDATED = 100  # likewise
 _MAX_OLD_AS_NEW = 30  # taken for new, yet older than all of the first crawl: the way is lost
 _MIN_UNUSABLE = 5  # with none usable, for the listing to count as broken
 # These say nothing about whether a site's settings still fit.
-_HARMLESS = (Reason.TOO_OLD, Reason.GALLERY, Reason.PAYWALL, Reason.ROBOTS)
+_HARMLESS = (Reason.TOO_OLD, Reason.GALLERY, Reason.PAYWALL, Reason.ROBOTS, Reason.REMOVED)
 
 
 def refresh(name: str, config: CrawlConfig, pages: Path) -> None:

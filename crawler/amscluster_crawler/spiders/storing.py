@@ -16,7 +16,7 @@ from amscluster_crawler.site import Listing
 from amscluster_crawler.spiders.base import SiteSpider
 from amscluster_crawler.spiders.download import fetch_article
 from amscluster_crawler.spiders.walk import ListingWalk, SharedPages
-from amscluster_crawler.storage.folder import INDEX
+from amscluster_crawler.storage.folder import INDEX, LOCK
 from amscluster_crawler.storage.page_store import PageStore
 from amscluster_crawler.storage.warc import Page, cut_torn_tail
 
@@ -37,7 +37,7 @@ class StoringSpider(SiteSpider):
     async def storing(self, folder_in: Callable[[Path], Path]) -> AsyncIterator[None]:
         """Lock the pages folder and count what is in it. `folder_in` says where new pages go."""
         self.pages.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.pages / ".lock")
+        lock = FileLock(self.pages / LOCK)
         await self._wait_for(lock)
         try:
             self.store = PageStore(self.site_name, self.config, self.pages, folder_in(self.pages))

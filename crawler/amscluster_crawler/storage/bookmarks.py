@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 
 from amscluster_crawler.addresses import hash_key
+from amscluster_crawler.storage.folder import FIRST
 from amscluster_crawler.storage.index import PageIndex
-from amscluster_crawler.storage.page_store import FIRST
 
 DEEPEST_LINKS = 10
 

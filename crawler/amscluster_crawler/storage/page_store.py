@@ -3,7 +3,6 @@
 import datetime as dt
 import json
 import logging
-import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -11,16 +10,14 @@ from typing import NamedTuple
 
 from amscluster import __version__
 from amscluster_crawler.addresses import address_key, hash_key
-from amscluster_crawler.articles.candidate import examine
+from amscluster_crawler.articles.candidate import Candidate, examine
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.reasons import TRANSIENT, Reason
-from amscluster_crawler.storage.folder import INDEX, later_segments, segments
-from amscluster_crawler.storage.index import PageIndex
-from amscluster_crawler.storage.warc import Page, PageWriter, read_pages
+from amscluster_crawler.storage.folder import FIRST, INDEX, all_segments, batch_of, crawled_size
+from amscluster_crawler.storage.index import PAGE_TABLES, open_index
+from amscluster_crawler.storage.warc import Marker, Page, PageWriter, read_markers, read_pages
 
 logger = logging.getLogger(__name__)
-
-FIRST = ""  # the first crawl, where a batch's name is asked for
 
 
 class Verdict(NamedTuple):
@@ -36,17 +33,19 @@ class PageStore:
     def __init__(self, name: str, config: CrawlConfig, pages: Path, folder: Path) -> None:
         self._site, self._min_characters = config.site(name), config.min_characters
         self._period = config.period
-        self._settings = hash_key(json.dumps([config.judging_params(name), __version__]))
+        self._settings = hash_key(
+            json.dumps([config.judging_params(name), __version__, PAGE_TABLES])
+        )
         self._pages, self._writer = pages, PageWriter(folder)
-        self.batch = self._batch_of(folder)
-        self.index = _open_index(pages / INDEX)
+        self.batch = batch_of(self._pages, folder)
+        self.index = open_index(pages / INDEX)
         self.kept: Counter[str] = Counter()
         self.dropped: dict[str, Counter[Reason]] = defaultdict(Counter)
 
     def close(self) -> None:
         self._writer.close()
         for path in self._writer.paths:
-            self._note_file(path)
+            self._note_file(path, is_located=True)
         self.index.close()
 
     def key(self, link: str) -> int:
@@ -55,31 +54,37 @@ class PageStore:
 
     def uncounted(self) -> list[Path]:
         """The files that `count_stored` must read: all, unless a refresh can use the index."""
-        files = {self._name(p): p for p in [*segments(self._pages), *later_segments(self._pages)]}
+        files = all_segments(self._pages)
         noted = dict(self.index.run("SELECT name, size FROM files"))
         has_lost = any(
-            name not in files or files[name].stat().st_size != size for name, size in noted.items()
+            name not in files or crawled_size(files[name]) != size for name, size in noted.items()
         )
         if has_lost:  # their links are known, and would never be asked for again
             self.index.clear("known", "bookmarks")
         if has_lost or self.batch == FIRST or self.index.note("settings", self._settings) is None:
-            self.index.clear("seen", "titles", "files", "pages")
+            self.index.clear(*PAGE_TABLES)
             self.index.add("settings", self._settings)
             noted = {}
         return [path for name, path in files.items() if name not in noted]
 
     def count_stored(self, path: Path) -> None:
         """Count and index one file from an earlier run. Call this on each file, oldest first."""
-        batch = self._batch_of(path.parent)
+        batch = batch_of(self._pages, path.parent)
         # The first crawl's quota is not filled by later batches, but may draw on them.
         is_apart = self.batch == FIRST != batch
-        for page in read_pages(path):
-            if is_apart or (batch == FIRST and page.listing not in self._site.category_of):
+        is_located = True
+        for marker in read_markers(path):
+            self._count_marker(marker, path, is_apart)
+        for page in read_pages(path, with_partial=True):
+            if not page.is_whole:
+                is_located = False
+            elif is_apart or (batch == FIRST and page.listing not in self._site.category_of):
                 self.index.add("spare", self.key(page.link), self._name(path))
+                is_located = False
             else:
-                self._count(page, batch)
+                self._count(page, examine(page, self._site, self._min_characters), path)
         if not is_apart:
-            self._note_file(path)
+            self._note_file(path, is_located)
 
     def reuse(self, link: str, listing: str, rank: int) -> Page | None:
         """The link's page, if a refresh or a listing that is no longer configured stored it."""
@@ -94,12 +99,17 @@ class PageStore:
         return None
 
     def add(self, page: Page) -> Verdict:
-        """Store the page, and judge it."""
-        self._writer.write(page)
-        return self._count(page, self.batch)
-
-    def _count(self, page: Page, batch: str) -> Verdict:
+        """Judge the page and store it, unless it repeats an article that the user has erased."""
         found = examine(page, self._site, self._min_characters)
+        if self.index.is_erased(found):
+            self.index.add("link", self.key(page.link))
+            self._tally(page.listing, Reason.REMOVED)
+            return Verdict(Reason.REMOVED, found.date)
+        self._writer.write(page)
+        return self._count(page, found, self._writer.paths[-1])
+
+    def _count(self, page: Page, found: Candidate, path: Path) -> Verdict:
+        batch = batch_of(self._pages, path.parent)
         reason = Reason(found.flaw) if found.flaw else None
         if reason not in TRANSIENT:  # a challenge is not the page: ask again next time
             own = () if reason is Reason.OTHER_ARTICLE else (page, *page.later)
@@ -112,31 +122,40 @@ class PageStore:
         date = found.date and found.date.isoformat()
         row = batch, page.listing, self.key(page.link), page.rank, date, reason, found.text_key
         self.index.run("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        if batch == self.batch and (category := self._site.category_of.get(page.listing)):
+        # Only a page that was dropped can be erased for its title, as another's reprint.
+        hashes = (found.text_key, found.title_key if reason else None)
+        keys = [*page.address_keys(), *filter(None, hashes)]
+        self.index.locate(keys, self._name(path), found.text_key)
+        if batch == self.batch:
             if reason:
                 logger.info("%s does not count: %s", page.url, reason)
+            self._tally(page.listing, reason)
+        return Verdict(reason, found.date)
+
+    def _count_marker(self, marker: Marker, path: Path, is_apart: bool) -> None:
+        """An erased page keeps its place in the first crawl's quota."""
+        batch, reason = batch_of(self._pages, path.parent), self.index.add_marker(marker)
+        self.index.locate(marker.keys, self._name(path), marker.text_key)
+        if is_apart:
+            return
+        flaw = reason or Reason.REMOVED
+        row = batch, marker.listing, marker.keys[0], marker.rank, marker.date, flaw, marker.text_key
+        self.index.run("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        if batch == self.batch == FIRST:
+            self._tally(marker.listing, reason or marker.outside(self._period))
+
+    def _tally(self, listing: str, reason: Reason | None) -> None:
+        if category := self._site.category_of.get(listing):
+            if reason:
                 self.dropped[category][reason] += 1
             else:
                 self.kept[category] += 1
-        return Verdict(reason, found.date)
 
-    def _note_file(self, path: Path) -> None:
-        row = self._name(path), path.stat().st_size
-        self.index.run("INSERT OR REPLACE INTO files VALUES (?, ?)", row)
+    def _note_file(self, path: Path, is_located: bool) -> None:
+        name = self._name(path)
+        self.index.run("INSERT OR REPLACE INTO files VALUES (?, ?)", (name, crawled_size(path)))
+        if is_located:
+            self.index.run("INSERT OR IGNORE INTO located VALUES (?)", (name,))
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self._pages).as_posix()
-
-    def _batch_of(self, folder: Path) -> str:
-        return FIRST if folder == self._pages else folder.name
-
-
-def _open_index(path: Path) -> PageIndex:
-    try:
-        return PageIndex(path)
-    except sqlite3.OperationalError:  # the disk's fault, not the file's
-        raise
-    except sqlite3.DatabaseError:
-        logger.warning("%s is damaged, and is made again from the pages.", path)
-        path.unlink()
-        return PageIndex(path)

@@ -1,36 +1,53 @@
-"""A site's pages, in WARC files that are only ever added to.
+"""A site's pages, in WARC files that are only added to, unless the user erases a page.
 
 Each record is its own gzip member; listings are not stored. A body is the site's bytes after
 decompression, with headers to match and no cookies. Beside WARC's fields, a record has
 AMSCluster-Link (the URL before redirects), AMSCluster-Listing (a digest of the listing's settings),
 AMSCluster-Rank (its place there) and AMSCluster-Format: 1, or 2 with AMSCluster-Page (such as 2/5).
+
+A file from which pages were erased starts with a metadata record. Its block is a JSON object with
+`format` and `markers`, and its field AMSCluster-Erased-Bytes is the erased records' length.
 """
 
 import base64
 import datetime as dt
 import gzip
 import hashlib
+import io
+import json
 import logging
+import os
 import re
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from amscluster.corpus.decode import decode
 from amscluster.corpus.pages.warc import TornRecord, read_responses
-from amscluster_crawler.storage.folder import check_format, segments
+from amscluster.util.atomic import atomic
+from amscluster.util.errors import InputError
+from amscluster_crawler.addresses import address_key
+from amscluster_crawler.config import Period
+from amscluster_crawler.reasons import Reason
+from amscluster_crawler.storage.folder import (
+    GZIP,
+    check_format,
+    erased_bytes,
+    segments,
+    skip_record,
+)
 
 logger = logging.getLogger(__name__)
 
 FORMAT = 1
 PAGED_FORMAT = 2  # of the records of an article in several pages, which format 1 cannot join
+MARKERS_FORMAT = 1
 PAGES_A_FILE = 100  # small files make extraction's shards even
 _BYTES_A_FILE = 32_000_000  # unpacked: under the size at which the reader limits packing
-_GZIP = 31
 
 
 @dataclass(frozen=True)
@@ -45,6 +62,7 @@ class Page:
     body: bytes
     headers: bytes = b""  # further HTTP header lines to store
     later: tuple["Page", ...] = ()  # the article's other pages
+    is_whole: bool = True  # False if a kill lost some of its other pages
 
     @property
     def is_html(self) -> bool:
@@ -53,6 +71,27 @@ class Page:
     @cached_property
     def html(self) -> str:
         return decode(self.body)
+
+    def address_keys(self) -> list[int]:
+        """The keys of its link, of its address, and of its other pages' addresses."""
+        return [address_key(url) for url in (self.link, self.url, *(p.url for p in self.later))]
+
+
+class Marker(NamedTuple):
+    """What remains of an erased page: its place and some hashes, but no address, title or text."""
+
+    keys: list[int]  # as Page.address_keys gives them
+    listing: str
+    rank: int
+    date: str | None
+    flaw: str | None  # why the page did not count before; with none, it keeps its place
+    text_key: int = 0
+    title_key: int | None = None
+    sketch: str = ""  # in hexadecimal
+
+    def outside(self, period: Period) -> Reason | None:
+        """Why the page lay outside the period, if its date is known."""
+        return period.excludes(dt.date.fromisoformat(self.date)) if self.date else None
 
 
 class PageWriter:
@@ -75,7 +114,7 @@ class PageWriter:
             self.paths.append(path)
         parts = (page, *page.later)
         records = (_record(page, part, number) for number, part in enumerate(parts, 1))
-        self._file.write(b"".join(gzip.compress(each, compresslevel=1) for each in records))
+        self._file.write(b"".join(records))
         self._file.flush()
         self._count += 1
         self._bytes += sum(len(part.body) for part in parts)
@@ -93,28 +132,42 @@ def _record(article: Page, page: Page, number: int) -> bytes:
     length = b"Content-Length: %d\r\n" % len(page.body)
     block = b"".join([b"HTTP/1.1 200 OK\r\n", headers, length, b"\r\n", page.body])
     fields = {
-        "WARC-Type": "response",
-        "WARC-Record-ID": f"<{uuid.uuid4().urn}>",
-        "WARC-Date": f"{dt.datetime.now(dt.UTC):%Y-%m-%dT%H:%M:%SZ}",
         "WARC-Target-URI": page.url,
-        "WARC-Block-Digest": "sha1:" + base64.b32encode(hashlib.sha1(block).digest()).decode(),
         "AMSCluster-Format": FORMAT,
         "AMSCluster-Link": article.link,
         "AMSCluster-Listing": article.listing,
         "AMSCluster-Rank": article.rank,
         "Content-Type": "application/http; msgtype=response",
-        "Content-Length": len(block),
     }
     if article.later:
         place = f"{number}/{len(article.later) + 1}"
         fields |= {"AMSCluster-Format": PAGED_FORMAT, "AMSCluster-Page": place}
+    return _packed_record("response", fields, block)
+
+
+def _packed_record(kind: str, fields: dict[str, object], block: bytes) -> bytes:
+    """A WARC record as one gzip member."""
+    fields = {
+        "WARC-Type": kind,
+        "WARC-Record-ID": f"<{uuid.uuid4().urn}>",
+        "WARC-Date": f"{dt.datetime.now(dt.UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "WARC-Block-Digest": "sha1:" + base64.b32encode(hashlib.sha1(block).digest()).decode(),
+        **fields,
+        "Content-Length": len(block),
+    }
     head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
-    return f"WARC/1.1\r\n{head}\r\n".encode() + block + b"\r\n\r\n"
+    return gzip.compress(f"WARC/1.1\r\n{head}\r\n".encode() + block + b"\r\n\r\n", compresslevel=1)
 
 
-def read_pages(path: Path) -> Iterator[Page]:
-    """The whole articles of one file. A torn one is left out, to be fetched again."""
+def read_pages(path: Path, with_partial: bool = False) -> Iterator[Page]:
+    """The articles of one file. By default, one that a kill has cut short is left out."""
     parts: list[Page] = []
+
+    def article(is_whole: bool) -> Iterator[Page]:
+        if parts and (is_whole or with_partial):
+            yield replace(parts[0], later=tuple(parts[1:]), is_whole=is_whole)
+        parts.clear()
+
     try:
         for response in read_responses(path):
             fields = response.warc_headers
@@ -128,18 +181,66 @@ def read_pages(path: Path) -> Iterator[Page]:
                 response.body,
             )
             number, count = fields.get("AMSCluster-Page", "1/1").split("/")
-            parts = [page] if number == "1" else [*parts, page]
+            if number == "1":
+                yield from article(is_whole=False)
+            parts.append(page)
             if number == count:
-                yield replace(parts[0], later=tuple(parts[1:]))
+                yield from article(is_whole=True)
     except TornRecord as error:
         logger.warning("%s", error)
+    yield from article(is_whole=False)
+
+
+def read_markers(path: Path) -> list[Marker]:
+    """The markers of the pages that were erased from one file."""
+    if erased_bytes(path) is None:
+        return []
+    try:
+        record = zlib.decompressobj(GZIP).decompress(path.read_bytes())
+        content = json.loads(record.partition(b"\r\n\r\n")[2])
+    except (zlib.error, ValueError):
+        logger.warning("The record of the pages erased from %s is damaged.", path)
+        return []
+    check_format(content.get("format"), (MARKERS_FORMAT,), path)
+    return [Marker(**marker) for marker in content["markers"]]
+
+
+def replace_with_markers(path: Path, marker_for: Callable[[Page], Marker | None]) -> None:
+    """Atomically rewrite a file without the pages for which `marker_for` gives a marker."""
+    pages = [(1 + len(page.later), marker_for(page)) for page in read_pages(path, True)]
+    if not any(marker for _, marker in pages):
+        return
+    markers, erased, kept = read_markers(path), erased_bytes(path), []
+    data = path.read_bytes()
+    with io.BytesIO(data) as file:
+        if erased is not None:
+            skip_record(file)
+        erased = erased or 0
+        for record_count, marker in pages:
+            start = file.tell()
+            for _ in range(record_count):
+                skip_record(file)
+            if marker:
+                markers.append(marker)
+                erased += file.tell() - start
+            else:
+                kept.append(data[start : file.tell()])
+            is_in_step = start < file.tell()
+        if not is_in_step or file.read(1):
+            raise InputError(f"{path} is not as the crawl wrote it. Delete it to erase its pages.")
+    block = json.dumps({"format": MARKERS_FORMAT, "markers": [m._asdict() for m in markers]})
+    fields = {"AMSCluster-Erased-Bytes": erased, "Content-Type": "application/json"}
+    with atomic(path) as scratch, scratch.open("wb") as new:
+        new.writelines([_packed_record("metadata", fields, block.encode()), *kept])
+        new.flush()
+        os.fsync(new.fileno())  # it holds the only copy of the other pages
 
 
 def cut_torn_tail(path: Path) -> bool:
     """Move whatever follows the last whole record to a hidden file; True if there was any."""
     end = 0
     with path.open("r+b") as file:
-        while _skip_record(file):
+        while skip_record(file):
             end = file.tell()
         file.seek(end)
         tail = file.read()
@@ -149,15 +250,3 @@ def cut_torn_tail(path: Path) -> bool:
     if not end:
         path.unlink()
     return bool(tail)
-
-
-def _skip_record(file: BinaryIO) -> bool:
-    """Step over one gzip member, if it is whole and its checksum is right."""
-    member = zlib.decompressobj(_GZIP)
-    try:
-        while not member.eof and (chunk := file.read(8192)):
-            member.decompress(chunk)
-    except zlib.error:
-        return False
-    file.seek(-len(member.unused_data), 1)
-    return member.eof

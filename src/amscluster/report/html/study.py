@@ -41,6 +41,7 @@ _REASONS = {
     "incomplete": "分页不全",
     "proxy": "代理不可用",
     "reprint": "转载",
+    "removed": "已删除",
     "unreadable": "无法读取",
     "excluded url": "网址被排除",
     "over quota": "超出配额",
