@@ -7,6 +7,7 @@ dependencies:
   - pip
   - certifi
   - cloudpickle
+  - feedparser
   - filelock
   - jieba
   - jinja2

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 from w3lib.url import canonicalize_url, safe_url_string, url_query_cleaner
 
@@ -11,18 +11,30 @@ from amscluster_crawler.site import host_of
 
 TRACKING = ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "spm"]
 _MAX_URL_LENGTH = 2000
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _PLAIN_URL = re.compile(r"[\w:/?=&.,-]+", re.ASCII)
 
 
-def absolute(base: str, link: str) -> str | None:
-    """The link as a whole http or https address, or None if it cannot be one."""
+def absolute(base: str, link: str, encoding: str = "utf-8") -> str | None:
+    """The link as a whole http or https address, or None if it cannot be one.
+
+    As in a browser, the query is sent in `encoding`, that of its page, and the path in UTF-8.
+    """
     try:
         url = urljoin(base, link.strip()).partition("#")[0]
         if not _PLAIN_URL.fullmatch(url):  # escaping is slow, and seldom needed
-            url = safe_url_string(without_credentials(url))
+            url = safe_url_string(without_credentials(_with_query_in(encoding, url)))
     except ValueError:
         return None
     return url if host_of(url) and len(url) <= _MAX_URL_LENGTH else None
+
+
+def _with_query_in(encoding: str, url: str) -> str:
+    if encoding.startswith("utf"):  # a page in UTF-16 sends UTF-8 too
+        return url
+    address, mark, query = url.partition("?")
+    query = _NOT_ASCII.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
+    return address + mark + query
 
 
 def hash_key(text: str) -> int:

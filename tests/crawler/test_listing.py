@@ -137,11 +137,91 @@ def test_a_page_that_cannot_be_read_says_why(body, cause):
         read(body)
 
 
+FEEDS = {
+    "rss": "<rss><channel>{}</channel></rss>",
+    "atom": '<feed xmlns="http://www.w3.org/2005/Atom">{}</feed>',
+    "rdf": '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" '
+    'xmlns="http://purl.org/rss/1.0/" xmlns:dc="http://purl.org/dc/elements/1.1/">{}</rdf:RDF>',
+    "sitemap": "<urlset>{}</urlset>",
+    "index": "<sitemapindex>{}</sitemapindex>",
+}
+ENTRIES = {
+    "rss": "<item><title>{}</title><link>{}</link></item>",
+    "atom": '<entry><title>{}</title><link href="{}"/></entry>',
+    "sitemap": "<url><news:title>{}</news:title><loc>{}</loc></url>",
+    "index": "<sitemap><note>{}</note><loc>{}</loc></sitemap>",
+}
+SLIPS = [
+    *("甲&nbsp;乙", "&unknown;", "AT&T", "1 < 2", "a<b", "a<b and c", "<论语>", "甲\x0b\x00乙"),
+    *("&#11;&#xD800;&#9999999;", "一<br>二", "<b>粗</i>", "]]>", "<img src=a.png>", "<!-- & -->"),
+]
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+@pytest.mark.parametrize("kind", ENTRIES)
+def test_a_slip_in_one_title_spoils_no_link(kind, slip):
+    links = [f"{ONE}?id={n}&copy=1&region=cn" for n in range(4)]
+    written = [links[0], links[1].replace("&", "&amp;"), links[2].replace("&", "&#38;"), links[3]]
+    entries = map(ENTRIES[kind].format, [slip, "二", "三", "四"], written)
+    page = read(FEEDS[kind].format("".join(entries)))
+    assert (page.next_urls or [row.url for row in page.rows]) == links
+
+
+@pytest.mark.parametrize(
+    ("kind", "entry", "labels"),
+    [
+        (
+            "rdf",
+            f"<item><link>{ONE}</link><tags>甲</tags><dc:subject>教育</dc:subject>"
+            "<dc:date>2026-03-01T09:00:00+08:00</dc:date></item>",
+            ("教育",),
+        ),
+        (
+            "atom",
+            f'<entry><link type="application/pdf" href="/a/1.pdf"/><link href="{ONE}"/>'
+            '<link hreflang="en" href="/en/1.html"/><category term="edu" label="教育"/>'
+            "<published>2026-02-28T20:00:00Z</published></entry>",
+            ("edu", "教育"),
+        ),
+        (
+            "rss",
+            f"<item><link>{ONE}</link><pubDate>Sun, 01 Mar 26 09:00 +0800</pubDate></item>",
+            (),
+        ),
+        ("rss", f"<item><link>{ONE}</link><pubDate>28 Feb 26 20:00:00 GMT</pubDate></item>", ()),
+        ("rss", f"<item><link>{ONE}</link><pubDate>2026-03-01 23:00:00</pubDate></item>", ()),
+        ("rss", f"<item><link/><guid>{ONE}</guid><pubDate>2026年3月1日</pubDate></item>", ()),
+    ],
+)
+def test_a_feed_gives_its_page_its_labels_and_its_day(kind, entry, labels):
+    (row,) = read(FEEDS[kind].format(entry)).rows
+    assert (row.url, row.labels, row.first_day()) == (ONE, labels, dt.date(2026, 3, 1))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "query"),
+    [
+        ("gbk", "%BD%CC%D3%FD"),
+        ("big5", "%B1%D0%A8%7C"),
+        ("utf-8", "%E6%95%99%E8%82%B2"),
+        ("utf-16", "%E6%95%99%E8%82%B2"),
+    ],
+)
+def test_a_query_is_in_its_pages_encoding_and_a_path_in_utf8(encoding, query):
+    html = (
+        "<html><p>今天的教育新聞都在本市中小學的公告上面</p>"
+        '<a href="/教/1?c=教育&x=%41">一</a><a href="?c=教育&p=2">下一頁</a>'
+    )
+    page = read(html.encode(encoding))
+    assert page.rows[0].url == f"http://news.invalid/%E6%95%99/1?c={query}&x=%41"
+    assert page.next_urls == [f"{BASE}?c={query}&p=2"]
+
+
 def test_a_feed_cannot_read_local_files(tmp_path):
     (tmp_path / "secret").write_text("hidden")
     entity = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
     (row,) = read(f"{entity}<rss><item><link>/a/1&x;</link></item></rss>").rows
-    assert row.url == "http://news.invalid/a/1"
+    assert row.url == "http://news.invalid/a/1&x"
 
 
 @pytest.mark.parametrize(

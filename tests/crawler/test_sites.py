@@ -172,3 +172,19 @@ def test_a_changed_selector_needs_no_network_until_it_leaves_a_category_short(pr
     project.run()
     assert [name_of(row) for row in project.extract()[0]] == [f"edu-{n}" for n in (1, 3, 5, 7, 9)]
     assert set(site.requests("/a/").values()) == {1}
+
+
+def test_a_gbk_site_is_asked_in_gbk_for_articles_and_for_further_pages(site, project):
+    edu = "c=%BD%CC%D3%FD"
+    pager = '<a href="/a/1?c=教育&page=2">下一页</a><footer>'
+    pages = {
+        "/edu/1": listing(["/a/1?c=教育"], "/edu/2?c=教育"),
+        f"/edu/2?{edu}": listing(["/a/2?c=教育"]),
+        f"/a/1?{edu}": article("one").replace("<footer>", pager),
+        f"/a/1?{edu}&page=2": article("more", title="标题one"),
+        f"/a/2?{edu}": article("two"),
+    }
+    site.pages |= {path: html.encode("gbk") for path, html in pages.items()}
+    project.use(site.described("edu"), per_category=2).run()
+    texts = [row["text"] for row in project.extract()[0]]
+    assert texts == [f"{text_of('one')}\n{text_of('more')}", text_of("two")]

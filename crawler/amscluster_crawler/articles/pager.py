@@ -68,13 +68,13 @@ class Next(NamedTuple):
     is_past_the_end: bool = False  # the pager shows numbers, and not this page's
 
 
-def pager_links(html: str, url: str) -> list[Link]:
+def pager_links(html: str, url: str, encoding: str = "utf-8") -> list[Link]:
     """The links on a page that read as page numbers, "next" or "previous", the surest first."""
     if not any(hint.search(html) for hint in _HINTS):
         return []
     document = turbohtml.parse(html)
     if (base := document.select_one("base[href]")) is not None:
-        url = absolute(url, base.attr("href") or "") or url
+        url = absolute(url, base.attr("href") or "", encoding) or url
     found = list(_scripted(html))
     for element in document.select("a[href], link[rel~=next], option[value]"):
         if not _MAY_BE_LABEL.match(text := element.text) or len(text := text.strip()) > 40:
@@ -92,7 +92,9 @@ def pager_links(html: str, url: str) -> list[Link]:
             found.append(Link(Label.ONWARD, 0, target))
         elif _BACK.fullmatch(text):
             found.append(Link(Label.BACK, 0, target))
-    links = ((link, absolute(url, link.url)) for link in sorted(found) if link.url[:1] != "#")
+    links = (
+        (link, absolute(url, link.url, encoding)) for link in sorted(found) if link.url[:1] != "#"
+    )
     return [link._replace(url=whole) for link, whole in links if whole]
 
 
@@ -155,7 +157,8 @@ def _place(first: str, url: str) -> tuple[int, bool]:
 
 def _query(query: str) -> tuple[set[tuple[str, str]], str, int]:
     """The parameters that name the article, and the name and value of the page's number."""
-    pairs = {(name, value) for name, value in parse_qsl(query) if name not in TRACKING}
+    # Latin-1 keeps values apart, whatever their real encoding is.
+    pairs = {pair for pair in parse_qsl(query, encoding="latin-1") if pair[0] not in TRACKING}
     for name, value in sorted(pairs, key=lambda pair: -len(pair[0])):
         if _PAGE_PARAMETER.fullmatch(name) and value.isdecimal() and len(value) < 3:
             return pairs - {(name, value)}, name, int(value)

@@ -46,10 +46,10 @@ def _changes_article(link: str, url: str) -> bool:
         _steps, (before.path, after.path)
     )
     if name == new_name:
-        values = dict(parse_qsl(after.query))
+        values = dict(parse_qsl(after.query, encoding="latin-1"))
         return any(
             key.lower().endswith("id") and values.get(key, value) != value
-            for key, value in parse_qsl(before.query)
+            for key, value in parse_qsl(before.query, encoding="latin-1")
         )
     if set(_ID.findall(before.path)) & set(_ID.findall(after.path)):
         return False

@@ -21,15 +21,15 @@ _SIDEBAR_NAME = re.compile(
 _QUOTED_PATH = re.compile(r"""["']((?:https?:|\\?/)[^"'\s<>]+)["']""")
 
 
-def read_html(text: str, url: str, listing: Listing) -> tuple[ListingPage, str]:
+def read_html(text: str, url: str, listing: Listing, encoding: str) -> tuple[ListingPage, str]:
     """The page's rows and further pages, and the address that its links are relative to."""
     html = Selector(text=text or "<html/>", type="html")
-    base = absolute(url, html.css("base::attr(href)").get("")) or url
+    base = absolute(url, html.css("base::attr(href)").get(""), encoding) or url
     try:
         page = ListingPage(_html_rows(html, listing), _next_links(html, listing))
     except SelectorError as error:
         raise ListingError(f"rows, link, label_from or next is not CSS ({error})") from None
-    page.pager = {} if page.next_urls or listing.next else _pager(html, base)
+    page.pager = {} if page.next_urls or listing.next else _pager(html, base, encoding)
     return page, base
 
 
@@ -104,10 +104,12 @@ def _text(element: Any) -> str:
     return "".join(element.itertext()) if len(element) else element.text or ""
 
 
-def _pager(html: Selector, url: str) -> dict[int, str]:
+def _pager(html: Selector, url: str, encoding: str) -> dict[int, str]:
     """The links whose text is a bare page number, by that number."""
     # Only addresses that begin like this page's: a calendar has numbered links too.
     stem = re.sub(r"(\W*index)?[\W_]*\d*/?(\.\w+)?$", "", url.partition("?")[0])
     anchors = html.root.xpath("//a[number(.) > 1 and number(.) < 100000]")
-    links = ((each.xpath("number(.)"), absolute(url, each.get("href", ""))) for each in anchors)
+    links = (
+        (each.xpath("number(.)"), absolute(url, each.get("href", ""), encoding)) for each in anchors
+    )
     return {int(number): link for number, link in links if link and link.startswith(stem)}

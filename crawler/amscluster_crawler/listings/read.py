@@ -5,7 +5,7 @@ import io
 import re
 import zlib
 
-from amscluster.corpus.decode import decode
+from amscluster.corpus.decode import choose_codec, decode
 from amscluster_crawler.addresses import absolute
 from amscluster_crawler.listings.feeds import MAX_SITEMAP_BYTES, SITEMAP_ROOTS, read_xml
 from amscluster_crawler.listings.from_html import read_html
@@ -23,7 +23,8 @@ def read_listing(body: bytes, url: str, listing: Listing, max_bytes: int) -> Lis
     """Every http or https link that the page lists, made absolute."""
     if body.startswith(b"\x1f\x8b"):
         body = _gunzip(body, max(max_bytes, MAX_SITEMAP_BYTES))
-    text = decode(body).strip()
+    encoding = choose_codec(body)
+    text = decode(body, encoding).strip()
     root = _XML_ROOT.search(text, 0, 2000) if text.startswith("<") else None
     is_text_sitemap = _URL_LINE.match(text)
     if len(body) > max_bytes and not (is_text_sitemap or (root and root[1] in SITEMAP_ROOTS)):
@@ -34,19 +35,19 @@ def read_listing(body: bytes, url: str, listing: Listing, max_bytes: int) -> Lis
     elif listing.variable:
         page = ListingPage(json_rows(script_value(text, listing.variable), listing))
     elif root and root[1] != "html":
-        page = read_xml(text[root.start() :], root[1], url)
+        page = read_xml(text[root.start() :], root[1], url, encoding)
     elif start := _DATA_START.match(text, 0, 500):
         page = ListingPage(json_rows(text[start.end() :], listing))
     else:
-        page, url = read_html(text, url, listing)
+        page, url = read_html(text, url, listing, encoding)
     template = listing.link_template or "{}"
     links = (
-        (absolute(url, template.replace("{}", row.url.strip())), row)
+        (absolute(url, template.replace("{}", row.url.strip()), encoding), row)
         for row in page.rows
         if row.url.strip()
     )
     page.rows = [row._replace(url=link) for link, row in links if link]
-    page.next_urls = [link for each in page.next_urls if (link := absolute(url, each))]
+    page.next_urls = [link for each in page.next_urls if (link := absolute(url, each, encoding))]
     return page
 
 

@@ -39,12 +39,12 @@ async def fetch_article(
         return await _fetch_page(spider, url, link, listing, rank)
 
     pages = [await fetch(link)]
-    links = pager_links(pages[0].html, pages[0].url) if pages[0].is_html else []
+    links = pager_links(pages[0].html, pages[0].url, pages[0].encoding) if pages[0].is_html else []
     if start := first_page(pages[0].url, links):
         if is_listed(start):
             raise FetchError(Reason.REPRINT, f"a later page of {start}")
         pages = [await fetch(start)]
-        links = pager_links(pages[0].html, pages[0].url)
+        links = pager_links(pages[0].html, pages[0].url, pages[0].encoding)
     while following := next_page([page.url for page in pages], links):
         is_own = following.is_sure or (len(pages) > 1 and not is_listed(following.url))
         if not following.is_sure and (is_listed(following.url) or not spider.owns(following.url)):
@@ -62,7 +62,7 @@ async def fetch_article(
         pages.append(page)
         if len(pages) > MAX_PAGES or sum(len(each.body) for each in pages) > MAX_DOCUMENT_BYTES:
             raise FetchError(Reason.INCOMPLETE, f"over {MAX_PAGES} pages, or 16 MB in all")
-        links = pager_links(page.html, page.url)
+        links = pager_links(page.html, page.url, page.encoding)
     return replace(pages[0], later=tuple(pages[1:])) if pages[1:] else pages[0]
 
 

@@ -26,7 +26,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from amscluster.corpus.decode import decode
+from amscluster.corpus.decode import choose_codec, decode
 from amscluster.corpus.pages.warc import TornRecord, read_responses
 from amscluster.util.atomic import atomic
 from amscluster.util.errors import InputError
@@ -69,8 +69,12 @@ class Page:
         return bool(re.search("html|xml|text/plain|^$", self.content_type.split(";")[0], re.I))
 
     @cached_property
+    def encoding(self) -> str:
+        return choose_codec(self.body)
+
+    @cached_property
     def html(self) -> str:
-        return decode(self.body)
+        return decode(self.body, self.encoding)
 
     def address_keys(self) -> list[int]:
         """The keys of its link, of its address, and of its other pages' addresses."""
