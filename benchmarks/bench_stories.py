@@ -11,10 +11,11 @@ import pyarrow as pa
 from synthetic import synthetic_corpus
 from timing import Process, Row, paired, run_process
 
+from amscluster.run.folder import RunFolder
 from amscluster.run.store import Run
-from amscluster.run.story_search import search_run
+from amscluster.run.story_search import search_windows
 from amscluster.stories.days import UNDATED
-from amscluster.stories.history import History, write_part
+from amscluster.stories.history import History
 from amscluster.stories.search import find_stories
 from amscluster.stories.signature import (
     SIGNATURE_SCHEMA,
@@ -52,14 +53,18 @@ def planted(count: int, is_dated: bool) -> Documents:
     return table.take(order), days[order] if is_dated else np.full(count, UNDATED, np.int32)
 
 
+def write_part(entries: pa.Table, path: Path) -> None:
+    write_tables(path, map(pa.table, entries.to_batches(2000)), compress=False)
+
+
 def search(documents: Documents, out: Path) -> None:
     """As one window, whatever its size, and without headlines."""
     signatures, days = documents
-    write_part([find_stories(signatures, days, History()).part], out)
+    write_part(find_stories(signatures, days, History()).part, out)
 
 
 def update(documents: Documents, earlier: Path) -> None:
-    write_part([find_stories(*documents, History([earlier])).part], earlier.with_name("update"))
+    write_part(find_stories(*documents, History([earlier])).part, earlier.with_name("update"))
 
 
 def split(count: int, is_dated: bool) -> tuple[Documents, Documents]:
@@ -78,12 +83,13 @@ def stored_run(count: int, folder: Path) -> Run:
     run_process(
         [sys.executable, "-m", "amscluster", "cluster", synthetic_corpus(count), "--out", folder]
     )
-    return Run.open(folder)
+    return RunFolder(folder, folder).run()
 
 
 def stories(run: Run) -> None:
-    joiner = Joiner(run.parts[0].size)
-    for window in search_run(run, TextOptions()):
+    joiner = Joiner(len(run))
+    dates = run.columns("documents", ["date"])["date"]
+    for window in search_windows(dates, partial(run.take, "assigned"), TextOptions()):
         joiner.entries(window)
     joiner.headlines()
 

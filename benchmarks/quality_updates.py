@@ -11,13 +11,14 @@ from quality_stories import b_cubed
 from timing import data_folder
 
 from amscluster import TextClusterer
+from amscluster.run.archive import Archive
 from amscluster.run.edits.apply import Corrected
 from amscluster.run.estimator_input import as_table
-from amscluster.run.parts import MemoryPart
-from amscluster.run.pipeline import fit_run
+from amscluster.run.fitting import fit_run
+from amscluster.run.index import Index
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.trends import find_trends
-from amscluster.run.store import Origin, Run
+from amscluster.run.storage import MemoryStorage
 from amscluster.topics.settings import FitSettings
 
 # Of each class: documents in the first fit and in the batch, and of the class that is held back.
@@ -126,8 +127,9 @@ def stories(seed: int) -> None:
 
 
 def trends(rows: pd.DataFrame, seed: int) -> pd.DataFrame:
-    run = Run([MemoryPart()], Origin("cluster", ""))
-    fit_run(run, [as_table(rows.text, None, rows.title, rows.date)], FitSettings(seed=seed))
+    archive = Archive(MemoryStorage())
+    archive.start([as_table(rows.text, None, rows.title, rows.date)], False, Index())
+    run, _ = fit_run(archive, FitSettings(seed=seed))
     rises = find_trends(EditedRun.of(run, Corrected(run.found.topics, [], {}, [])))
     assert rises
     return rises.table.to_pandas()

@@ -4,19 +4,7 @@ IS_SHARDED = len(plan.shards) > 1
 # Each reads every assigned shard, so planning would grow with the square of their number.
 STORY_SHARDS = plan.shards[:50]
 IS_EMBEDDED = bool(cfg.embedding_model)
-STORE, CLUSTERS = f"{OUT}/store", f"{OUT}/clusters"
-KINDS = ["documents", "assigned", "stories", "headlines"]
-# The later batches by number: each one's flags, and the inputs that stand for its content.
-BATCHES = {
-    f"{n:06}": (
-        [f"--source={path}", *plan.flags(*READING)],
-        tracker.stamp(f"update-{n:06}", digest=tracker.digest(path), reading=plan.flags(*READING)),
-    )
-    for n, path in enumerate(plan.updates, 1)
-} | {
-    f"{n:06}": ([f"--corpus={path}"], path)
-    for n, path in enumerate(plan.refreshes, 1 + len(plan.updates))
-}
+STORE = f"{OUT}/store"
 
 
 rule fit:
@@ -42,9 +30,7 @@ rule fit:
         runtime=plan.need(15, 0.002),
     params:
         words=plan.flags(*WORDS),
-        options=plan.flags(
-            "n_clusters", "seed", "sample_size", "embedding_model", "embedding_prompt", "vectors"
-        ),
+        options=plan.flags(*FITTING, "vectors"),
         model=subpath(output.model, parent=True),
         seen=plan.seen_flag,
         amscluster=plan.command,
@@ -118,20 +104,18 @@ rule stories:
 
 
 rule deliver:
-    """Store the documents, their assignments and their stories as the first part of the run."""
+    """Gather the shards' assignments and stories."""
     input:
         model=rules.fit.output.model,
         corpus=f"{OUT}/corpus.parquet",
         assigned=expand(f"{OUT}/shards/assigned{{shard}}.parquet", shard=plan.shards),
         # With one shard this job searches, which spares a small corpus another job's imports.
         searched=expand(rules.stories.output, shard=STORY_SHARDS) if IS_SHARDED else [],
-        settings=tracker.settings("deliver", "vectors"),
+        settings=tracker.settings("deliver"),
     output:
-        documents=f"{STORE}/documents/000000.parquet",
         assigned=f"{STORE}/assigned/000000.parquet",
         stories=f"{STORE}/stories/000000.parquet",
         headlines=f"{STORE}/headlines/000000.parquet",
-        found=f"{STORE}/found/000000.json",
     log:
         f"{OUT}/logs/deliver.log",
     benchmark:
@@ -144,85 +128,10 @@ rule deliver:
         mem_mb=story_memory if IS_SHARDED else plan.need(1500, 4),
         runtime=plan.need(10, 0.005),
     params:
-        options=plan.flags("vectors"),
         shards=len(plan.shards),
-        store=subpath(output.documents, ancestor=2),
-        seen=plan.seen_flag,
+        store=subpath(output.assigned, ancestor=2),
         amscluster=plan.command,
     shell:
         "{params.amscluster:q} step deliver --corpus {input.corpus:q}"
-        " --assigned {input.assigned:q} --searched {input.searched:q} {params.options:q}"
-        " --store {params.store:q} {params.seen:q} --log {log:q}"
-
-
-rule update:
-    """Add a later batch of documents to the run."""
-    input:
-        model=rules.fit.output.model,
-        arrays=rules.fit.output.arrays,
-        earlier=lambda wildcards: f"{STORE}/found/{int(wildcards.batch) - 1:06}.json",
-        content=lambda wildcards: BATCHES[wildcards.batch][1],
-        settings=tracker.settings("update", "vectors"),
-    output:
-        tables=expand(f"{STORE}/{{kind}}/{{{{batch}}}}.parquet", kind=KINDS),
-        found=f"{STORE}/found/{{batch}}.json",
-    log:
-        f"{OUT}/logs/update/{{batch}}.log",
-    benchmark:
-        f"{OUT}/benchmarks/update/{{batch}}.tsv"
-    wildcard_constraints:
-        batch=r"(?!0{6})\d{6}",
-    conda:
-        ENVIRONMENT
-    threads: plan.threads(is_heavy=IS_EMBEDDED)
-    resources:
-        mem_mb=plan.need(2500, 1, most=STREAMING_MB),
-        runtime=plan.need(15, 0.002),
-    params:
-        options=plan.flags("vectors"),
-        source=lambda wildcards, input: BATCHES[wildcards.batch][0],
-        store=subpath(output.found, ancestor=2),
-        seen=plan.seen_flag,
-        amscluster=plan.command,
-    shell:
-        "{params.amscluster:q} step update --store {params.store:q} --batch {wildcards.batch}"
-        " {params.source:q} {params.options:q} {params.seen:q} --log {log:q}"
-
-
-rule cluster_report:
-    """Write the folder of `amscluster cluster`."""
-    input:
-        model=rules.fit.output.model,
-        topics=rules.fit.output.topics,
-        parts=rules.deliver.output,
-        updates=expand(rules.update.output, batch=BATCHES),
-        settings=tracker.settings("cluster_report", edits=tracker.edits()),
-    output:
-        report=f"{CLUSTERS}/report.html",
-        assignments=multiext(f"{CLUSTERS}/assignments", ".parquet", ".csv"),
-        topics=f"{CLUSTERS}/topics.parquet",
-        clusters=report(
-            f"{CLUSTERS}/clusters.csv", caption="captions/clusters.rst", category="Clusters"
-        ),
-        overview=f"{CLUSTERS}/overview.json",
-        catalogue=f"{CLUSTERS}/report/catalogue.json",
-    log:
-        f"{OUT}/logs/cluster_report.log",
-    benchmark:
-        f"{OUT}/benchmarks/cluster_report.tsv"
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: 1
-    params:
-        name=plan.source.name,
-        site=SITE or [],
-        reading=plan.flags(*READING),
-        parts=1 + len(BATCHES),
-        store=subpath(input.model, ancestor=2),
-        clusters=subpath(output.report, parent=True),
-        amscluster=plan.command,
-    shell:
-        "{params.amscluster:q} step cluster_report --store {params.store:q} --name={params.name:q}"
-        " --parts {params.parts} --site {params.site:q} {params.reading:q}"
-        " --out {params.clusters:q} --log {log:q}"
+        " --assigned {input.assigned:q} --searched {input.searched:q}"
+        " --store {params.store:q} --log {log:q}"

@@ -29,32 +29,11 @@ if SITE:
             "{params.amscluster:q} step crawl {params.source:q} --output {output.crawled:q}"
             " --log {log:q}"
 
-    rule batch:
-        """Turn the pages that one refresh stored into documents."""
-        input:
-            sealed=f"{OUT}/pages/later/{{number}}/batch.json",
-            settings=tracker.settings("batch"),
-        output:
-            documents=f"{OUT}/batches/{{number}}.parquet",
-        log:
-            f"{OUT}/logs/batch/{{number}}.log",
-        benchmark:
-            f"{OUT}/benchmarks/batch/{{number}}.tsv"
-        localrule: True
-        conda:
-            ENVIRONMENT
-        threads: 1
-        params:
-            extraction=cfg.crawl.judging_params(SITE),
-            site=plan.site_flags,
-            amscluster=plan.command,
-        shell:
-            "{params.amscluster:q} step batch {params.site:q} --sealed {input.sealed:q}"
-            " --output {output.documents:q} --log {log:q}"
-
 
 rule refresh:
     """Store a site's newer articles, for the next run to add. With no output, it always runs."""
+    input:
+        tracker.notes,
     log:
         f"{OUT}/logs/refresh.log",
     localrule: True
@@ -121,9 +100,10 @@ rule corpus:
         reading=READING_FLAGS,
         extraction=EXTRACTION,
         shards=len(plan.shards) if IS_EXTRACTED else None,
+        run=plan.clusters.as_posix(),
         source=plan.source_flags,
         amscluster=plan.command,
     shell:
         "{params.amscluster:q} step corpus {params.source:q} {params.reading:q}"
         " --extracted {input.extracted:q} --output {output.corpus:q} --summary {output.summary:q}"
-        " --log {log:q}"
+        " --run {params.run:q} --log {log:q}"

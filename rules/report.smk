@@ -1,4 +1,4 @@
-from importlib.metadata import version
+from amscluster.workflow.digests import LIBRARIES, library_version
 
 CRAWL_USED = SITE and {"per_category": cfg.crawl.quota(SITE)}
 if SITE and SITE != "sample":  # which is served from this machine, at once
@@ -87,7 +87,10 @@ rule provenance:
             crawl=CRAWL_USED,
             tables={str(t): tracker.digest(t) for t in plan.tables.values() if tracker.digest(t)},
             updates={str(path): tracker.digest(path) for path in plan.updates},
-            versions={name: version(name) for name in ("amscluster", "snakemake", "scrapy")},
+            versions={
+                name: library_version(name)
+                for name in ("amscluster", "snakemake", "scrapy", *LIBRARIES)
+            },
         ),
     output:
         provenance=f"{OUT}/provenance.json",

@@ -10,7 +10,7 @@ TABLE_FIGURES = expand(
 rule table:
     """Choose K and compare the optimisers on one table."""
     input:
-        content=lambda wildcards: TABLE_CONTENTS[wildcards.name],
+        content=lambda wildcards: TABLE_CONTENTS[wildcards.name](wildcards),
         settings=tracker.settings("table"),
     output:
         result=f"{TABLES}/studies/{{name}}.json",

@@ -100,7 +100,7 @@ rule embed:
         corpus=plan.corpus,
         weights=grid.weights,
         classes=grid.classes,
-        labels=lambda wildcards: SELECTOR_LABELS if grid.classes(wildcards) else [],
+        labels=lambda wildcards: SELECTOR_LABELS(wildcards) if grid.classes(wildcards) else [],
         settings=tracker.settings("embed", **grid.upstream()),
     output:
         ranking=f"{OUT}/matrices/{{selector}}/ranking.parquet",

@@ -5,6 +5,8 @@ import io
 import logging
 from contextlib import redirect_stderr, redirect_stdout
 
+import pandas as pd
+
 from amscluster.cli.main import main
 
 
@@ -23,6 +25,14 @@ def amscluster(*arguments, fails=False):
         gc.set_threshold(*thresholds)
     assert bool(code) == fails, (code, printed.getvalue())
     return f"{printed.getvalue()}{code or ''}"
+
+
+def archived(folder, *columns):
+    """These columns of every stored version of a run's documents, oldest first."""
+    batches = sorted((folder / "archive").glob("[0-9]*.parquet"))
+    return pd.concat(
+        [pd.read_parquet(file, columns=[*columns]) for file in batches], ignore_index=True
+    )
 
 
 def files(folder):

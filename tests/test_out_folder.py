@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from amscluster import InputError
-from amscluster.util.out_folder import output_folder, settle
+from amscluster.util.out_folder import output_folder, recover
 
 
 def run(path, files, **options):
@@ -106,7 +106,7 @@ def test_a_change_that_cannot_be_put_back_is_finished_later(tmp_path, monkeypatc
     with monkeypatch.context() as patch, pytest.raises(PermissionError):
         patch.setattr(Path, "replace", as_under_a_virus_scanner)
         run(tmp_path, NEW)
-    settle(tmp_path)
+    recover(tmp_path)
     assert contents(tmp_path) == NEW
 
 
@@ -132,7 +132,7 @@ def test_a_kill_at_any_move_leaves_the_old_result_or_the_new(tmp_path):
         out = tmp_path / str(moves)
         run(out, OLD)
         code = subprocess.call([sys.executable, "-c", KILLED_AT_A_MOVE, out, str(moves)])
-        settle(out)
+        recover(out)
         visible = {name: text for name, text in contents(out).items() if name[0] != "."}
         outcomes.append((code, [OLD, NEW].index(visible)))
     assert outcomes == [(9, 0), *[(9, 1)] * 8, (0, 1)]

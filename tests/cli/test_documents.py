@@ -86,7 +86,7 @@ def test_split(run, tmp_path):
 
 def test_the_folder_holds_the_documents_and_their_topics(run):
     folder, rows, _ = run
-    stored = pd.read_parquet(folder / "out/documents")
+    stored = pd.read_parquet(folder / "out/archive/000000.parquet")
     assert stored[["id", "title", "text"]].to_numpy().tolist() == [row[:3] for row in rows]
     table = pd.DataFrame(assignments(folder / "out")).query("cluster >= 0")
     topics = pd.read_parquet(folder / "out/topics.parquet").query("level == 'topic'")

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import samples
 import yaml
-from commands import amscluster, files
+from commands import amscluster, archived, files
 from filelock import FileLock
 
 from amscluster import InputError, TextClusterer
@@ -68,7 +68,7 @@ def test_a_new_subject_becomes_a_topic_and_nothing_earlier_changes(out, tmp_path
     amscluster("predict", out, later, "--out", tmp_path / "predicted")
     assert read(tmp_path / "predicted").cluster.tolist() == after.cluster[128:].tolist()
     stored = files(out)
-    assert "72 of the input's documents were in the run already" in amscluster("update", out, later)
+    assert "0 new, 0 revised, 72 in the run already" in amscluster("update", out, later)
     assert files(out) == stored
 
 
@@ -101,23 +101,15 @@ def test_inputs_without_ids_neither_collide_nor_double(tmp_path):
     assert read(out).id.is_unique
 
 
-def test_an_id_that_returns_with_other_text_is_reported(out, tmp_path):
-    again = save(NEWS[1:3].assign(body=[NEWS.body[1], NEWS.body[199]]), tmp_path / "again.csv")
-    assert "1 came back with other text under an earlier id" in amscluster("update", out, again)
-    assert len(read(out)) == 128
-    amscluster("update", out, again, "--new-ids")
-    assert pd.read_parquet(out / "documents").text.tolist()[128:] == [NEWS.body[199]]
-
-
 @pytest.mark.parametrize("dropped", [[], ["title"]])
 def test_ids_that_start_again_each_day_lose_nothing(tmp_path, dropped):
     out, news = tmp_path / "out", NEWS.drop(columns=["id", *dropped])
     for day, rows in enumerate([news[::4], pd.concat([news[:8:4], news[1::8]])]):
         save(rows.assign(序号=range(1, len(rows) + 1)), tmp_path / f"{day}.csv")
     amscluster("cluster", tmp_path / "0.csv", "--out", out, "--n-clusters", 2)
-    assert "such as 1-3" in amscluster("update", out, tmp_path / "1.csv")
+    assert "such as u1-3" in amscluster("update", out, tmp_path / "1.csv")
     assert "Nothing was added" in amscluster("update", out, tmp_path / "1.csv")
-    stored = pd.read_parquet(out / "documents", columns=["text"])
+    stored = archived(out, "text")
     assert stored.text.tolist() == [*news.body[::4], *news.body[1::8]]
 
 
@@ -126,7 +118,7 @@ def test_an_update_reads_the_columns_that_were_named(tmp_path):
     amscluster("cluster", save(odd[::2], tmp_path / "a.csv"), "--out", out, "--text-column", "甲")
     amscluster("update", out, save(odd[1:4:2], tmp_path / "b.csv"))
     amscluster("update", out, save(NEWS[5:6], tmp_path / "c.csv"))
-    stored = pd.read_parquet(out / "documents", columns=["text"])
+    stored = archived(out, "text")
     assert stored.text.tolist()[100:] == NEWS.body[1:6:2].tolist()
 
 
@@ -301,7 +293,7 @@ def test_an_update_keeps_the_named_columns_that_it_has_also_after_a_refit(tmp_pa
     amscluster("cluster", save(odd[::4], tmp_path / "a.csv"), "--out", out, *named)
     amscluster("cluster", out, "--out", out, "--n-clusters", 2)
     amscluster("update", out, save(odd[1:2].drop(columns="category"), tmp_path / "b.csv"))
-    assert pd.read_parquet(out / "documents", columns=["text"]).text.iloc[-1] == NEWS.body[1]
+    assert archived(out, "text").text.iloc[-1] == NEWS.body[1]
 
 
 def test_a_refit_of_a_folder_keeps_the_word_settings_that_are_not_given(tmp_path):
@@ -311,20 +303,6 @@ def test_a_refit_of_a_folder_keeps_the_word_settings_that_are_not_given(tmp_path
     amscluster("cluster", out, "--out", out, "--dictionary", words)
     model = TextClusterer.load(out)
     assert (model.stop_words, model.dictionary) == (["比赛"], ["比赛"])
-
-
-@pytest.mark.parametrize("refits", [0, 1])
-def test_a_refit_saves_the_updates_that_it_lacks(out, tmp_path, refits):
-    amscluster("update", out, save(NEWS[IS_WAR], tmp_path / "later.csv"))
-    for _ in range(refits):
-        assert "left_out" not in amscluster("cluster", out, "--out", out, "--n-clusters", 2)
-    before = pd.read_parquet(out / "documents", columns=["id", "title", "text", "label"])
-    numbers = save(pd.DataFrame({"a": range(9), "b": range(9)}), tmp_path / "numbers.csv")
-    assert "that updates added" in amscluster("table", numbers, "--out", out, fails=True)
-    printed = amscluster("cluster", tmp_path / "first.csv", "--out", out, "--n-clusters", 4)
-    assert "40 of its documents are not in this one" in printed
-    amscluster("update", out, out / "left_out_1.parquet")
-    assert pd.read_parquet(out / "documents", columns=[*before]).equals(before)
 
 
 @pytest.mark.parametrize("place", [".", "clusters"])

@@ -1,6 +1,5 @@
 """Input past a limit, and a damaged run: the cause is named, and the folder stays as it was."""
 
-import json
 import os
 import shutil
 import zipfile
@@ -91,21 +90,12 @@ def inflate(path):
         archive.writestr("more.npy", bytes(70_000_000))
 
 
-def multiply(path):
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"parts": 10**12}))
-
-
 @pytest.mark.parametrize(
     ("name", "harm", "commands", "cause"),
     [
-        ("run.json", nest, "update edit export split", "run.json is not JSON"),
-        ("run.json", multiply, "update edit export split", "not the whole output folder"),
         (".edits.json", nest, "update edit export", ".edits.json is damaged"),
-        (".amscluster.json", os.remove, "update edit", "hidden list"),
-        ("found/000000.json", halve, "update edit export split", "000000.json is not JSON"),
-        ("documents/000000.parquet", blank, "update edit export split", "parquet is damaged"),
-        ("stories/000000.parquet", halve, "update edit export", "parquet is damaged"),
-        ("assignments.parquet", halve, "split", "assignments.parquet is damaged"),
+        ("archive/000000.parquet", blank, "update edit export split", "parquet is damaged"),
+        ("archive/000000.parquet", os.remove, "update edit export split", "it held documents"),
         ("model/topics.json", nest, "update edit split predict", "topics.json is not JSON"),
         ("model/arrays.npz", inflate, "update split predict", "unpacks to more than"),
     ],
@@ -116,9 +106,9 @@ def test_a_damaged_file(run, name, harm, commands, cause):
 
 
 def test_an_enormous_file(run, monkeypatch):
-    monkeypatch.setattr("amscluster.util.atomic._MAX_JSON_BYTES", 1000)
-    os.truncate(run / "run.json", 1001)
-    assert_refused(run, "update edit export split", "run.json is over the 1,000 bytes")
+    monkeypatch.setattr("amscluster.util.atomic._MAX_JSON_BYTES", 1_000_000)
+    os.truncate(run / "model/topics.json", 1_000_001)
+    assert_refused(run, "update edit split", "topics.json is over the 1,000,000 bytes")
 
 
 def test_a_config_whose_aliases_multiply(tmp_path):

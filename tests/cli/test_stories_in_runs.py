@@ -9,7 +9,7 @@ import samples
 from commands import amscluster
 
 from amscluster import TextClusterer
-from amscluster.run.store import Run
+from amscluster.run.folder import reading
 from amscluster.util.errors import InputError
 
 QUAKE = [
@@ -47,7 +47,8 @@ def test_a_run_lists_its_stories_whatever_the_sample_holds(news, tmp_path):
     first, second = assigned.story[[0, 4]]
     assert np.flatnonzero(assigned.story == first).tolist() == [0, 1, 2, 3]
     assert np.flatnonzero(assigned.story == second).tolist() == [4, 5, 6]
-    assert Run.open(out).history.originals[:7].tolist() == [0, 1, 2, 0, 4, 5, 6]
+    with reading(out) as opened:
+        assert opened.run().history.originals[:7].tolist() == [0, 1, 2, 0, 4, 5, 6]
 
     stories = pd.read_parquet(out / "topics.parquet").query("level == 'story'").set_index("id")
     told = assigned[assigned.story >= 0].groupby("story")

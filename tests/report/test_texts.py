@@ -20,13 +20,13 @@ def shards(folder):
 
 def test_updates_and_edits_keep_earlier_shards_and_a_refit_leaves_none_behind(copy, tmp_path):
     before = shards(copy)
-    more = save(NEWS[:3].assign(id=[*"abc"], body=NEWS.body[:3] + "续"), tmp_path / "more.csv")
-    amscluster("update", copy, more)
+    more = NEWS[:3].assign(id=[*"abc"], url=None, body=NEWS.body[:3] + "续")
+    amscluster("update", copy, save(more, tmp_path / "more.csv"))
     amscluster("edit", copy, "--rename", "0=改名")
     after = shards(copy)
     assert before.items() < after.items()
     assert len(after) == len(before) + 1
-    amscluster("cluster", save(NEWS[:90], tmp_path / "few.csv"), "--out", copy, "--n-clusters", 2)
+    amscluster("cluster", copy, "--out", copy, "--n-clusters", 2, "--seed", 1)
     assert not shards(copy).keys() & after.keys()
 
 

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from amscluster import TextClusterer
+from amscluster.run.archive import Archive
 from amscluster.run.edits.apply import Corrected
 from amscluster.run.estimator_input import as_table
-from amscluster.run.parts import MemoryPart
-from amscluster.run.pipeline import fit_run
+from amscluster.run.fitting import fit_run
+from amscluster.run.index import Index
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.trends import find_trends
-from amscluster.run.store import Origin, Run
+from amscluster.run.storage import MemoryStorage
 from amscluster.topics.settings import FitSettings
 from amscluster.topics.update import keywords
 
@@ -118,13 +119,14 @@ def test_keywords_work_on_two_texts():
 
 
 def trends(days, slip=None):
-    rng, run = np.random.default_rng(0), Run([MemoryPart()], Origin("cluster", ""))
+    rng, archive = np.random.default_rng(0), Archive(MemoryStorage())
     rows = [(text, day) for day, counts in enumerate(days) for text in texts(rng, **counts)]
     if slip:
         rows[0] = rows[0][0], len(days) - 1 + slip
     dates = [date(2024, 3, 1) + timedelta(day) for _, day in rows]
     documents = as_table([text for text, _ in rows], None, None, dates)
-    fit_run(run, [documents], FitSettings(len(days[0])))
+    archive.start([documents], False, Index())
+    run, _ = fit_run(archive, FitSettings(len(days[0])))
     return find_trends(EditedRun.of(run, Corrected(run.found.topics, [], {}, [])))
 
 

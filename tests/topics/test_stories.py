@@ -2,6 +2,7 @@ import datetime
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import xxhash
 from scipy import sparse
@@ -9,7 +10,7 @@ from scipy import sparse
 from amscluster.cluster.groups import membership
 from amscluster.stories.days import day_numbers
 from amscluster.stories.headlines import headlines
-from amscluster.stories.history import NO_STORY, History, write_part
+from amscluster.stories.history import NO_STORY, History
 from amscluster.stories.pairs import group_products, likely_pairs
 from amscluster.stories.search import find_stories
 from amscluster.stories.signature import highest, pack, signed
@@ -110,11 +111,11 @@ def test_documents_without_shared_words_have_no_story(texts):
 def test_an_update_continues_stories_starts_others_and_draws_in_lone_documents(tmp_path, day):
     texts, _ = corpus(lone=2500)  # more than one of Parquet's row groups
     paths = [tmp_path / "0.parquet", tmp_path / "1.parquet"]
-    write_part([find(texts, [day] * len(texts)).part], paths[0])
+    pq.write_table(find(texts, [day] * len(texts)).part, paths[0], 2000)
     before = History(paths[:1]).stories
     new = [report(3, 9001), report(20, 9002), report(9000, 0), report(9000, 1), report(9001, 0)]
     found = find([*new, texts[2000]], [day] * 6, paths[:1])
-    write_part([found.part], paths[1])
+    pq.write_table(found.part, paths[1])
     after = History(paths)
     joined, drawn, first, second, lone, reprint = after.stories[len(texts) :]
     assert (joined, first, lone) == (before[12], second, NO_STORY)

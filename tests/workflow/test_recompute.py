@@ -18,11 +18,11 @@ SCORES = ALWAYS | {"scores": 1, "score_figures": 1}
 RUNS = SCORES | {"runs": 2, "ensemble": 4}
 EMBED = RUNS | {"embed": 2, "similarity_figure": 1}
 ONE_SELECTOR = SCORES | {"embed": 1, "runs": 1, "ensemble": 2, "similarity_figure": 1}
-FIT = SCORES | {"fit": 1, "assign": 1, "deliver": 1, "cluster_report": 1}
+FIT = SCORES | {"fit": 1, "assign": 1, "deliver": 1, "start_run": 1, "cluster_report": 1}
 WORDS = EMBED | FIT | {"count": 1, "tfidf": 1}
 EVERYTHING = WORDS | {"corpus": 1, "classes": 1}
 SHARDS = EMBED | {"count": 3, "tfidf": 1, "assign": 3, "stories": 3}
-SHARDS |= {"deliver": 1, "cluster_report": 1}
+SHARDS |= {"deliver": 1, "start_run": 1, "cluster_report": 1}
 VARIANT = ALWAYS | {"compare": 1, "variant0_scores": 1}
 VARIANT |= {"variant0_embed": 2, "variant0_runs": 2, "variant0_ensemble": 4}
 
@@ -183,7 +183,7 @@ def test_files_of_a_folder_and_word_lists(tmp_path):
         ("report/html/templates/base.html", {"report": 1, "cluster_report": 1}),
         ("report/html/run_page.py", {"report": 1, "cluster_report": 1}),
         ("text/selectors.py", EMBED),
-        ("topics/model/naming.py", FIT),
+        ("topics/naming.py", FIT),
         ("cli/console.py", {}),
     ],
 )

@@ -63,7 +63,7 @@ def test_seven_days_with_one_missed_one_killed_and_one_broken(tmp_path, site):
 
     expected += publish(3)  # day 2, with plain Snakemake
     project.run("refresh")
-    assert project.pending(TARGET) == {"batch": 1, "update": 1, "cluster_report": 1}
+    assert project.pending(TARGET) == {"update": 1, "cluster_report": 1}
     project.run(TARGET)
     second = topics()
 

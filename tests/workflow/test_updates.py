@@ -37,7 +37,7 @@ def test_batches_and_edits_give_what_a_clean_run_gives(project, tmp_path):
     assert [file.stat().st_mtime_ns for file in shards] == [*shards.values()]
     assert len([*(project.folder / CLUSTERS).glob("report/*.js")]) == len(shards) + 1 == 3
     assignments = pd.read_parquet(project.folder / CLUSTERS / "assignments.parquet")
-    assert assignments.id[[59, 60, 80]].tolist() == ["0059", "1-1", "2-1"]
+    assert assignments.id[[59, 60, 80]].tolist() == ["0059", "u1-1", "u2-1"]
     assert {"第一", "招生"} < set(assignments.cluster_name)
 
     clean = Project.create(tmp_path / "clean", updates=["later/0.csv", "later/1.csv"])
@@ -56,12 +56,6 @@ def test_a_mistaken_edit_stops_the_workflow_before_any_job(project, finished):
     assert project.results() == finished.results()
 
 
-def test_the_workflow_does_not_drop_what_the_command_added(project):
-    write_batch(project, 0)
-    amscluster(project, "update", "results/news", "later/0.csv")
-    assert "List their files under `updates:`" in project.run("-n", fails=True)
-
-
 def test_the_command_updates_by_the_columns_that_the_config_names(project):
     project.config["text_column"] = "text"
     project.run(REPORT)
@@ -69,7 +63,4 @@ def test_the_command_updates_by_the_columns_that_the_config_names(project):
     later = pd.DataFrame({"正文": ["见附件"] * 3, "text": bodies})
     later.to_csv(project.folder / "later.csv", index=False)
     amscluster(project, "update", "results/news", "later.csv")
-    assert (
-        pd.read_parquet(project.folder / CLUSTERS / "documents/000001.parquet").text.tolist()
-        == bodies
-    )
+    assert commands.archived(project.folder / CLUSTERS, "text").text[60:].tolist() == bodies

@@ -2,13 +2,14 @@
 
 import argparse
 from collections.abc import Callable
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from amscluster import __version__
 from amscluster.cli import table
-from amscluster.corpus.options import DATE_ORDERS
+from amscluster.corpus.options import DATE_ORDERS, ReadOptions
 from amscluster.run.edits.kinds import add_edit_options
 from amscluster.text.options import SEGMENTERS
 from amscluster.topics.settings import MAX_SEED, SAMPLE_SIZE
@@ -16,6 +17,7 @@ from amscluster.util.language import LANGUAGES
 from amscluster.util.startup import spare_pandas
 
 _INPUT = "Excel, CSV, JSON, Parquet, WARC or text, or a folder of those or of .html"
+_NOT_GIVEN = argparse.SUPPRESS  # so that a refit can tell, and use the run's own setting
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -42,6 +44,17 @@ def build_parser() -> argparse.ArgumentParser:
     _add_reading(update).add_argument(
         "--new-ids", action="store_true", help="the input's ids mean nothing: number it anew"
     )
+    update.add_argument("--restore", action="store_true", help="let removed documents in again")
+
+    undo = command("undo", "following.undo", "take back a run's last update")
+    undo.add_argument("run", type=Path, metavar="DIR", help="a finished run's folder")
+
+    remove = command("remove", "following.remove", "erase documents from a run")
+    _add_run(remove)
+    remove.add_argument(
+        "--ids", action="append", default=[], metavar="ID,ID", help="or @FILE, with an id a line"
+    )
+    remove.add_argument("--before", metavar="DATE", help="all that are dated before this day")
 
     edit = command("edit", "following.edit", "correct a run's topics, or apply its edits.yaml")
     _add_run(edit)
@@ -86,6 +99,10 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(**{each.name: getattr(args, each.name) for each in fields(ReadOptions)})
+
+
 def _lazily(handler: str) -> Callable[[argparse.Namespace], None]:
     module, function = handler.split(".")
 
@@ -110,9 +127,13 @@ def _add_out(parser: argparse.ArgumentParser) -> None:
 def _add_fit(parser: argparse.ArgumentParser) -> None:
     _add_out(parser)
     parser.add_argument(
-        "--n-clusters", type=_n_clusters, metavar="auto|N", help="how many (default: auto)"
+        "--n-clusters",
+        type=_n_clusters,
+        default=_NOT_GIVEN,
+        metavar="auto|N",
+        help="how many (default: auto)",
     )
-    parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="default: 0")
+    parser.add_argument("--seed", type=_seed, default=_NOT_GIVEN, metavar="N", help="default: 0")
 
 
 def _add_sampling(parser: argparse.ArgumentParser) -> None:
@@ -125,7 +146,7 @@ def _add_sampling(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sample-size",
         type=int,
-        default=SAMPLE_SIZE,
+        default=_NOT_GIVEN,
         metavar="N",
         help=f"fit on at most this many documents and assign the rest (default: {SAMPLE_SIZE})",
     )

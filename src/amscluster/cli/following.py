@@ -1,80 +1,97 @@
-"""amscluster update and edit, which change a run's folder in place."""
+"""amscluster update, undo, remove and edit, which change a run's folder in place."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from pathlib import Path
 
+from amscluster.cli.arguments import read_options
 from amscluster.cli.console import progress_bars, say, show_edited, show_update
-from amscluster.cli.reading import later_batches, read_options
+from amscluster.corpus.dates import parse_date
+from amscluster.corpus.id_lists import listed_ids
 from amscluster.report.outputs import write_outputs
-from amscluster.run import format1
-from amscluster.run.arrivals import arrivals
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.edits.kinds import read_option
-from amscluster.run.model_folder import load_model, load_summary, save_model
-from amscluster.run.parts import FilePart
-from amscluster.run.source import as_documents
-from amscluster.run.store import RUN_FILE, RUN_NAMES, STORED, Run, run_folder
+from amscluster.run.folder import RunFolder, changing
+from amscluster.run.index import run_folder, workflow_folder_of
+from amscluster.run.inputs import add_input
+from amscluster.run.model_folder import load_options
+from amscluster.run.removal import remove_documents, select, undo_update, versions_of
+from amscluster.run.results.overview import Overview
 from amscluster.util.errors import InputError
-from amscluster.util.manifest import MANIFEST, our_files
-from amscluster.util.out_folder import output_folder
 
-
-@dataclass(frozen=True)
-class _Open:
-    folder: Path
-    staging: Path
-    run: Run
-    model: Path
-    edits: FolderEdits
+_LISTED = 5
 
 
 def update(args: argparse.Namespace) -> None:
-    from amscluster.run.update import add_part
-
-    with progress_bars() as progress, _opened(args) as opened:
+    folder = run_folder(args.run)
+    with progress_bars() as progress, changing(folder, args.run_input) as opened:
+        edits = FolderEdits(folder, opened.run(progress))
         progress.start("Reading")
-        run = opened.run
-        batches = later_batches(args.input, read_options(args), run.origin.columns)
-        tables = progress.counting(as_documents(batches, args.vectors))
-        has_ids = not (batches[0].numbered or args.new_ids)
-        arrived = arrivals(run, tables, has_ids, load_summary(opened.model).seed)
-        if len(arrived.documents):
-            part = FilePart(opened.staging, len(run.parts))
-            run = replace(run, origin=replace(run.origin, by_command=True))
-            run = add_part(run, load_model(opened.model), part, arrived.documents, progress)
+        counts = add_input(
+            opened.archive,
+            args.input,
+            read_options(args),
+            args.vectors,
+            new_ids=args.new_ids,
+            restore=args.restore,
+        )
+        run = opened.run(progress)
         progress.start("Reporting")
-        overview = write_outputs(run, opened.model, opened.edits, opened.staging)
-    arrived.report(args.input)
-    if arrived.known:
-        say(f"{arrived.known:,} of the input's documents were in the run already.")
-    show_update(overview, len(arrived.documents), opened.folder)
+        overview = write_outputs(run, opened.model, edits, opened.staging)
+    say(*counts.lines(args.input))
+    show_update(overview, counts.stored, folder)
+
+
+def undo(args: argparse.Namespace) -> None:
+    folder = run_folder(args.run)
+    with changing(folder) as opened:
+        edits = FolderEdits(folder, opened.run())
+        account = undo_update(opened.archive)
+        overview = _write_without(opened, edits)
+    say(account)
+    show_edited(overview, folder)
+
+
+def remove(args: argparse.Namespace) -> None:
+    folder, before = run_folder(args.run), args.before and parse_date(args.before)
+    if args.before and not before:
+        raise InputError(f"--before {args.before}: expected a date such as 2025-02-01.")
+    if not (args.ids or before):
+        raise InputError("Say which documents to remove, with --ids or --before.")
+    with changing(folder, args.run_input) as opened:
+        archive, edits = opened.archive, FolderEdits(folder, opened.run())
+        held = archive.current().read(["id"])["id"]
+        ids = select(archive, [id for each in args.ids for id in listed_ids(each, held)], before)
+        rows = versions_of(archive, ids)
+        results = workflow_folder_of(folder)
+        erased = results and archive.versions.take(rows, ["url", "title", "text"])
+        copies = remove_documents(archive, rows) if len(rows) else []
+        overview = _write_without(opened, edits)
+        if results and len(rows):  # before the run itself changes, so that a kill can be mended
+            from amscluster.workflow.removal import erase_from_results
+
+            erase_from_results(results, archive.removed(), erased, opened.staging)
+    say(f"Removed {len(ids):,} documents, leaving {overview['documents']:,}.")
+    if copies and args.ids:
+        listed = ", ".join(copies[:_LISTED]) + ", …" * (len(copies) > _LISTED)
+        say(f"{len(copies):,} other documents have the same text, and stay: {listed}")
+    if len(ids):
+        say(
+            "The model keeps the words that they shared with other documents, and no sentence. "
+            f"To learn without them, fit again: amscluster cluster {folder} --out {folder}"
+        )
+    show_edited(overview, folder)
 
 
 def edit(args: argparse.Namespace) -> None:
-    more = [read_option(kind, text) for kind, text in args.edits]
-    with _opened(args) as opened:
-        overview = write_outputs(opened.run, opened.model, opened.edits, opened.staging, more)
-    show_edited(overview, opened.folder)
+    more, folder = [read_option(kind, text) for kind, text in args.edits], run_folder(args.run)
+    with changing(folder, args.run_input) as opened:
+        run = opened.run()
+        overview = write_outputs(run, opened.model, FolderEdits(folder, run), opened.staging, more)
+    show_edited(overview, folder)
 
 
-@contextmanager
-def _opened(args: argparse.Namespace) -> Iterator[_Open]:
-    folder = run_folder(args.run)
-    if not format1.is_run(folder) and not (folder / RUN_FILE).exists():
-        Run.open(folder)  # says that this is no run
-    if not our_files(folder):
-        raise InputError(
-            f"{folder} has no readable {MANIFEST}, the hidden list of its files. Copy that too, "
-            f"or fit the run again elsewhere: amscluster cluster {folder} --out NEW"
-        )
-    with output_folder(folder, RUN_NAMES, keeping=STORED) as staging:
-        if format1.is_run(folder):
-            run, model = format1.upgraded(folder, args.run_input, FilePart(staging))
-            save_model(model, staging / "model")
-            yield _Open(folder, staging, run, staging / "model", FolderEdits(folder))
-        else:
-            run = Run.open(folder)
-            yield _Open(folder, staging, run, folder / "model", FolderEdits(folder, run))
+def _write_without(opened: RunFolder, edits: FolderEdits) -> Overview:
+    """Write the outputs of a run that documents have left."""
+    from amscluster.run.story_search import replace_lost_headlines  # it may need Numba
+
+    replace_lost_headlines(run := opened.run(), load_options(opened.model))
+    return write_outputs(run, opened.model, edits, opened.staging)

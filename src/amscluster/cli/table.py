@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from amscluster.cluster.options import DEFAULT_RULE, RULES
 from amscluster.corpus.numbers.options import MISSING, TableOptions
 from amscluster.study.tables.options import SCALES, FitOptions
-from amscluster.util.errors import InputError, printable
+from amscluster.util.errors import printable
 
 if TYPE_CHECKING:
     from amscluster.study.tables.result import TableResult
@@ -68,7 +68,6 @@ def add_cell_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from amscluster.study.tables.run import cluster_table
 
-    _check_no_updates(args.out)
     reading, fitting = TableOptions(**_given(TableOptions, args)), _given(FitOptions, args)
     _show(cluster_table(args.input, args.out, reading, FitOptions(**fitting)), args)
 
@@ -77,16 +76,8 @@ def predict(model_folder: Path, args: argparse.Namespace) -> None:
     """`amscluster predict` with a model of `amscluster table`."""
     from amscluster.study.tables.run import predict_table
 
-    _check_no_updates(args.out)
     reading = TableOptions(**_given(TableOptions, args))
     _show(predict_table(model_folder, args.input, args.out, reading), args)
-
-
-def _check_no_updates(out: Path) -> None:
-    from amscluster.run.store import updated_run
-
-    if updated_run(out):
-        raise InputError(f"{out} holds documents that updates added. Choose another --out.")
 
 
 def _given(options: type, args: argparse.Namespace) -> dict[str, Any]:

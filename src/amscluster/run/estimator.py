@@ -13,28 +13,30 @@ from sklearn.utils.validation import check_is_fitted
 
 from amscluster.cluster.estimators import seed_from
 from amscluster.run import model_folder as files
-from amscluster.run.arrivals import arrivals
+from amscluster.run.archive import Archive
 from amscluster.run.edits.apply import apply_edits
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.file import EditsFile
 from amscluster.run.edits.kinds import read_entry
 from amscluster.run.edits.memory import EditMemory
 from amscluster.run.estimator_input import as_table, vectors_in
-from amscluster.run.parts import MemoryPart
-from amscluster.run.pipeline import fit_run, predict_run
+from amscluster.run.fitting import fit_run
+from amscluster.run.folder import reading
+from amscluster.run.index import Index, run_folder
+from amscluster.run.migrate.formats import stored_index
+from amscluster.run.new_documents import add_batch
+from amscluster.run.pipeline import start_results, up_to_date
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.summaries import ExampleRows
-from amscluster.run.store import RUN_FILE, Origin, Run, run_folder
-from amscluster.run.update import add_part
+from amscluster.run.storage import MemoryStorage
+from amscluster.run.store import Run
 from amscluster.text.word_lists import WordList, text_options
 from amscluster.topics.changes import TopicChanges, apply_steps
 from amscluster.topics.model import Model
 from amscluster.topics.settings import SAMPLE_SIZE, FitSettings, resolve_model
 from amscluster.util.errors import InputError
-from amscluster.util.progress import SILENT
 
 _ASSIGNED = {"cluster": np.int32, "subtopic": np.int32, "confidence": np.float32, "fits": np.bool_}
-_ORIGIN = Origin("cluster", "")
 Texts = Iterable[str | None]
 
 
@@ -92,9 +94,11 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         `titles` and `dates` have a value or None for each text. Dates keep apart stories that
         use the same words at different times.
         """
-        settings, run = self._settings(), Run([MemoryPart()], _ORIGIN)
+        settings, archive = self._settings(), Archive(MemoryStorage())
         documents = as_table(X, vectors_in(y) if vectors is None else vectors, titles, dates)
-        return self._keep(fit_run(run, [documents], settings), run, [], EditMemory())
+        archive.start([documents], False, Index())
+        run, model = fit_run(archive, settings)
+        return self._keep(model, run, [], EditMemory())
 
     def fit_predict(self, X: Texts, y: Any = None, **options: Any) -> np.ndarray:
         """`labels_` after `fit`, which takes `y` and the `options`."""
@@ -125,12 +129,17 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         `vectors`, `titles` and `dates` are as in `fit`.
         """
         renames = self._renames()
-        documents = [as_table(X, vectors, titles, dates)]
-        new = arrivals(self._run, documents, False, self.model_.summary.seed).documents
-        run = self._run
-        if len(new):
-            run = add_part(run, self.model_, MemoryPart(len(run.parts)), new)
-        return self._keep(self.model_, run, self._edits, self._memory, renames)
+        archive = Archive(
+            MemoryStorage.copy_of(self._run.archive.storage)
+        )  # a mistake changes nothing
+        add_batch(archive, [as_table(X, vectors, titles, dates)], has_ids=False)
+        return self._keep(
+            self.model_,
+            up_to_date(archive, lambda: self.model_),
+            self._edits,
+            self._memory,
+            renames,
+        )
 
     def rename(self, topic: int | str, name: str) -> Self:
         """Give the `topic` this `name`. In every edit, 3 is a topic and "s12" a subtopic."""
@@ -160,7 +169,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         self._apply()
         folder = Path(path)
         run = folder.parent if folder.name == "model" else run_folder(folder)
-        if (run / RUN_FILE).exists():
+        if stored_index(run):
             raise InputError(
                 f"{run} is a run's folder, whose model goes with its documents. Save in another "
                 "folder, or change the run with `amscluster edit` and `amscluster update`."
@@ -174,27 +183,29 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         """`path` is a model's folder, with no texts; or a run's, with its documents and edits."""
         folder = run_folder(Path(path))
         model = files.load_model(files.model_folder(folder))
-        summary, words = model.summary, model.options
+        settings, words = model.settings, model.options
         dictionary = [f"{word} {count or ''}".strip() for word, count in words.dictionary]
         loaded = cls(
-            "auto" if summary.k_curve else sum(t.level == "topic" for t in model.topics),
-            summary.seed,
+            settings.n_clusters or "auto",
+            settings.seed,
             segmenter=words.segmenter,
             dictionary=dictionary or None,
             stop_words=list(words.stop_words) or None,
             embedding_model=model.embedding_model,
             embedding_prompt=model.embedding_prompt,
-            sample_size=summary.sample_size,
+            sample_size=settings.sample_size,
         )
-        if (folder / RUN_FILE).exists():
-            # A copy, since the folder may be refitted or moved while the estimator lives.
-            run = Run([*map(MemoryPart.copy_of, Run.open(folder).parts)], _ORIGIN)
+        if stored_index(folder):
+            with reading(folder) as opened:
+                opened.run()
+                # A copy, since the folder may be refitted or moved while the estimator lives.
+                run = up_to_date(Archive(MemoryStorage.copy_of(opened.storage)), lambda: model)
             edits, memory = EditsFile.read(folder).edits, EditMemory.read(folder)
             memory.check_reworded(edits)
             return loaded._keep(model, run, edits, memory)
-        run = Run([MemoryPart()], _ORIGIN)
-        topics = files.load_amendments(files.model_folder(folder))
-        predict_run(run, [as_table([], None, None)], model, topics, SILENT)
+        archive = Archive(MemoryStorage())
+        archive.start([as_table([], None, None)], False, Index())
+        run = start_results(archive, model, files.load_amendments(files.model_folder(folder)))
         return loaded._keep(model, run, [], EditMemory())
 
     def __sklearn_tags__(self) -> Tags:
@@ -262,7 +273,9 @@ class TextClusterer(ClusterMixin, BaseEstimator):
             None if name is None else examples.typical(id).tolist()
             for id, name in enumerate(self.names_)
         ]
-        self.headlines_ = edited.at("story")["name"].to_pylist()
+        stories = edited.at("story")
+        headlines = dict(zip(stories["id"].to_pylist(), stories["name"].to_pylist(), strict=True))
+        self.headlines_ = [*map(headlines.get, range(max(headlines, default=-1) + 1))]
         return self
 
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 FORMAT = 2
 DESCRIPTION, ARRAYS, TOPICS = "model.json", "arrays.npz", "topics.json"
 _AMENDMENTS = "amendments.json"
+_REFIT = "To fit a run again, use `amscluster cluster DIR --out DIR`."
+MODEL_FILES = (DESCRIPTION, ARRAYS, TOPICS, _AMENDMENTS)
 _KIND = "amscluster text model"
 
 
@@ -183,7 +185,7 @@ def _checking(folder: Path) -> Iterator[None]:
     except InputError:
         raise
     except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
-        raise InputError(f"The model in {folder} is damaged ({error}). Fit it again.") from error
+        raise InputError(f"The model in {folder} is damaged ({error}). {_REFIT}") from error
 
 
 def _description(folder: Path) -> dict[str, Any]:
@@ -193,7 +195,8 @@ def _description(folder: Path) -> dict[str, Any]:
             raise ValueError
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"{folder} is not a model folder: it has no readable {DESCRIPTION} of amscluster's."
+            f"{folder} is not a model folder: it has no readable {DESCRIPTION} of amscluster's. "
+            + _REFIT
         ) from error
     if description.get("format") not in (1, FORMAT):
         raise InputError(

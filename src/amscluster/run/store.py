@@ -1,143 +1,195 @@
-"""A run: its documents in parts that are never changed.
+"""A run: the archive's documents, and what the model has made of them.
 
-Every other file in its folder is worked out from these, its model and the user's edits.
+Results are stored in parts. Part 0 covers the documents that the model was fitted on, and each
+later part one update. They name documents by key, and can be made again from the archive and the
+model. A `Run` shows the current documents as rows from 0, oldest first.
 """
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 
-from amscluster.run.parts import FORMAT, FOUND, KINDS, FilePart, Kind, Part
-from amscluster.stories.history import History
+from amscluster.run.archive import Archive, batch_of, documents
+from amscluster.run.index import FORMAT, FOUND_FILE, KINDS, Kind
+from amscluster.run.storage import Content, KeyedRows, Storage, read
+from amscluster.stories.history import NO_STORY, History
 from amscluster.topics.changes import TopicChanges
-from amscluster.topics.documents import digests
-from amscluster.util.arrays import as_text
-from amscluster.util.atomic import read_json, write_json
-from amscluster.util.errors import InputError
-from amscluster.util.out_folder import RESULT_NAMES, settle
-from amscluster.util.parquet_files import count_rows, take_across
-
-RUN_FILE = "run.json"
-STORED = (*KINDS, FOUND, "model")  # the folders that an update only adds to
-_DERIVED = ("topics.parquet", "trends.csv", "timeline.csv", "report")
-RUN_NAMES = (*RESULT_NAMES, *STORED, *_DERIVED, RUN_FILE)
-OWN = "input:"  # before the names of the input's own columns
+from amscluster.topics.documents import digests, text_hashes
 
 
-@dataclass(frozen=True)
-class Origin:
-    """What was clustered."""
-
-    kind: Literal["cluster", "predict", "split"]
-    name: str
-    model_written: bool = False
-    columns: dict[str, str] = field(default_factory=dict)  # that the user named, by option
-    by_command: bool = False  # `amscluster update` has added to it, and not only the workflow
-    input_at: str | None = None  # "." or "..", if the run was written into its input's folder
+def part_file(kind: Kind, number: int) -> str:
+    return f"{kind}/{number:06}.parquet"
 
 
-@dataclass(frozen=True)
-class Run:
-    parts: list[Part]
-    origin: Origin
+def part_numbers(storage: Storage) -> list[int]:
+    """The parts of which some file is stored."""
+    stems = {name.split("/")[1].partition(".")[0] for kind in KINDS for name in storage.names(kind)}
+    return sorted(int(stem) for stem in stems if stem.isdecimal())
+
+
+def by_key(table: pa.Table, keys: np.ndarray) -> pa.Table:
+    """Entries or headlines as they are stored: rows change when documents leave; keys do not."""
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    for name in columns.keys() & {"row", "original"}:
+        columns[name] = keys[columns[name].to_numpy()]
+    return pa.table({"key": columns.pop("row")} | columns)
+
+
+@dataclass
+class Findings:
+    """found.json: what each part brought. It outlasts the part's documents."""
+
+    topics: dict[int, TopicChanges] = field(default_factory=dict)
+    story_counts: dict[int, int] = field(default_factory=dict)  # the ids in use after each part
 
     @classmethod
-    def open(cls, folder: Path) -> "Run":
-        settle(folder)
-        if not (folder / RUN_FILE).exists():
-            cause = f"it has no {RUN_FILE}" if folder.is_dir() else "there is no such folder"
-            raise InputError(f"{folder} is not the output folder of a run on documents: {cause}.")
+    def read(cls, storage: Storage) -> "Findings":
+        """Nothing, if the file is lost or damaged."""
         try:
-            content = read_json(folder / RUN_FILE)
-            is_readable = content["format"] == FORMAT
-            if is_readable:
-                FilePart(folder, content["parts"] - 1).source(FOUND).stat()  # the count may be wild
-                parts = [FilePart(folder, number) for number in range(content["parts"])]
-                run = cls([*parts], Origin(**content["origin"]))
-                if any(part.size != count_rows(part.source("assigned")) for part in parts):
-                    raise ValueError("its documents and their topics do not match")
-                run.found  # noqa: B018, since a damaged file should show here
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{folder} is not the whole output folder of a run on documents ({error})."
-            ) from error
-        if not is_readable:
-            raise InputError(f"{folder} has format {content['format']}. Upgrade amscluster.")
-        return run
+            parts = {int(n): each for n, each in storage.read_json(FOUND_FILE)["parts"].items()}
+            return cls(
+                {n: TopicChanges.from_json(each) for n, each in parts.items()},
+                {n: int(each["stories"]) for n, each in parts.items()},
+            )
+        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+            return cls()
 
-    def record(self, folder: Path) -> None:
-        content = {"format": FORMAT, "origin": asdict(self.origin), "parts": len(self.parts)}
-        write_json(folder / RUN_FILE, content, indent=1)
+    def write(self, storage: Storage) -> None:
+        parts: dict[str, Any] = {
+            str(number): {"stories": self.story_counts[number], **topics.to_json()}
+            for number, topics in sorted(self.topics.items())
+        }
+        storage.write_json(FOUND_FILE, {"format": FORMAT, "parts": parts})
+
+    def until(self, last: int) -> "Findings":
+        return Findings(
+            {n: each for n, each in self.topics.items() if n <= last},
+            {n: each for n, each in self.story_counts.items() if n <= last},
+        )
+
+
+class Run:
+    def __init__(self, archive: Archive, findings: Findings, last: int | None = None) -> None:
+        """The run as it stood after the batch `last`. Each part so far must have been stored."""
+        self.archive, self.origin = archive, archive.index.origin
+        self.fitted = archive.index.fitted
+        self.last = max(archive.index.latest if last is None else last, self.fitted)
+        self.findings = findings.until(self.last)
+        self.parts = [number for number in part_numbers(archive.storage) if number <= self.last]
+        self._documents = archive.current(self.last)
+        self.keys = self._documents.keys
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def until(self, update: int) -> "Run":
+        """As it stood after that update; or as it is, if those documents have all been removed."""
+        earlier = Run(self.archive, self.findings, min(update, self.last))
+        return earlier if len(earlier) else self
+
+    @cached_property
+    def updates(self) -> np.ndarray:
+        """The update that brought each document, or 0 if the model was fitted on it."""
+        batches = batch_of(self.keys)
+        return np.where(batches > self.fitted, batches, 0)
+
+    @property
+    def latest_update(self) -> int:
+        """Its number, or 0 if there has been none since the fit."""
+        return self.last if self.last > self.fitted else 0
+
+    @property
+    def latest_rows(self) -> range:
+        """The documents of the latest update, which are the last."""
+        first = self.updates.searchsorted(self.last) if self.latest_update else len(self)
+        return range(int(first), len(self))
+
+    def batches(self) -> Iterator[tuple[int, KeyedRows]]:
+        """Each batch that still has documents, with its number."""
+        for place in range(len(self._documents.contents)):
+            if len(rows := self._documents.part(slice(place, place + 1))):
+                yield int(batch_of(rows.keys[0])), rows
 
     @cached_property
     def found(self) -> TopicChanges:
         """The topics of the fit and of every update, before any edit."""
-        return sum((part.found for part in self.parts), TopicChanges([]))
+        return sum((each for _, each in sorted(self.findings.topics.items())), TopicChanges([]))
 
-    @cached_property
-    def starts(self) -> np.ndarray:
-        """Each part's first row, and then the number of documents."""
-        return np.cumsum([0, *(part.size for part in self.parts)])
+    def columns(self, kind: Literal["documents", "assigned"], names: list[str]) -> pa.Table:
+        """These columns for every document."""
+        return self._rows(kind).read(names)
 
-    @cached_property
-    def history(self) -> History:
-        """Of its stories. Every part must have had its stories found."""
-        return History([part.content("stories") for part in self.parts])
-
-    def headlines(self) -> pa.Table:
-        """Each story's `id`, `name`, `keywords`, the `row` that it is named after, and `added`."""
-        tables = [part.read("headlines") for part in self.parts]
-        added = np.repeat([part.number for part in self.parts], [len(table) for table in tables])
-        return pa.concat_tables(tables).append_column("added", pa.array(added, pa.int32()))
-
-    def columns(self, kind: Kind, names: list[str]) -> pa.Table:
-        """These columns for every document, oldest first."""
-        return pa.concat_tables(part.read(kind, names) for part in self.parts)
-
-    def digests(self, seed: int) -> np.ndarray:
-        """Of each document's title and text, the same in any run. `seed` is this one's."""
-        return digests(self.columns("assigned", ["hash"])["hash"].to_numpy(), seed)
-
-    def take(self, kind: Kind, rows: np.ndarray, names: list[str]) -> pa.Table:
+    def take(
+        self, kind: Literal["documents", "assigned"], rows: np.ndarray, names: list[str]
+    ) -> pa.Table:
         """These columns for a few documents, in the order of `rows`."""
-        sources = [part.content(kind) for part in self.parts]
-        return take_across(sources, [part.size for part in self.parts], rows, names)
+        return self._rows(kind).take(rows, names)
+
+    def tables(self, columns: list[str]) -> Iterator[pa.Table]:
+        """Every document, a few at a time, with those of `columns` that its batch has."""
+        return self._documents.tables(columns)
 
     def documents(self, ours: list[str] | None = None) -> Iterator[pa.Table]:
         """Every document, with some or all of our columns, and the own columns of any input."""
-        kinds: dict[str, pa.DataType] = {}
-        for each in (each for part in self.parts for each in part.schema("documents")):
-            if ours is None or each.name in ours or each.name.startswith(OWN):
-                is_same = kinds.setdefault(each.name, each.type) == each.type
-                kinds[each.name] = each.type if is_same else pa.large_string()
-        for table in (t for part in self.parts for t in part.tables("documents", list(kinds))):
-            yield pa.table({name: _as_kind(table, name, kind) for name, kind in kinds.items()})
+        return documents(self._documents, ours)
 
+    def digests(self, seed: int) -> np.ndarray:
+        """A hash of each document's title and text, the same in any run. `seed` is this one's."""
+        return digests(self.columns("assigned", ["hash"])["hash"].to_numpy(), seed)
 
-def _as_kind(table: pa.Table, name: str, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
-    if name not in table.column_names:
-        return pa.nulls(len(table), kind)
-    return table[name] if table[name].type == kind else as_text(table[name])
+    @cached_property
+    def earlier_digests(self) -> set[tuple[str, int]]:
+        """The id and the digest of each version of a document that a revision has replaced."""
+        versions = self.archive.versions
+        rows = np.flatnonzero(np.isin(versions.keys, self._documents.hidden))
+        replaced = versions.take(rows, ["id", "title", "text"])
+        return set(zip(replaced["id"].to_pylist(), text_hashes(replaced, 0).tolist(), strict=True))
 
+    @cached_property
+    def history(self) -> History:
+        """The entries of all its stories."""
+        return self.history_before(self.last + 1)
 
-def updated_run(folder: Path) -> Run | None:
-    """The folder's run, if `amscluster update` has added to it: it may be the only copy."""
-    try:
-        run = Run.open(folder)
-    except InputError:
-        return None
-    return run if run.origin.by_command else None
+    def history_before(self, part: int) -> History:
+        contents = [self._content("stories", number) for number in self.parts if number < part]
+        count = max((n for at, n in self.findings.story_counts.items() if at < part), default=0)
+        return History(contents, self.keys[self.updates < part], count)
 
+    @cached_property
+    def stories(self) -> np.ndarray:
+        """Each document's story. One that is left alone in its story has none."""
+        stories = self.history.stories
+        return np.where(np.bincount(stories + 1)[stories + 1] > 1, stories, NO_STORY)
 
-def run_folder(path: Path) -> Path:
-    """A run's folder, given it or the workflow's results folder that holds it."""
-    settle(path)
-    if (path / RUN_FILE).exists() or not (path / "clusters").is_dir():
-        return path
-    settle(path / "clusters")
-    return path / "clusters"
+    def headlines(self) -> pa.Table:
+        """By `id`, each story's `name`, `keywords`, the `row` that it is named after, and `added`.
+
+        The last headline counts that was taken from a current document.
+        """
+        table = pa.concat_tables(read(self._content("headlines", n)) for n in self.parts)
+        keys, ids = table["key"].to_numpy(), table["id"].to_numpy()
+        usable = np.flatnonzero(np.isin(keys, self.keys) & np.isin(ids, self.stories))[::-1]
+        chosen = usable[np.unique(ids[usable], return_index=True)[1]]
+        parts, counts = np.array(sorted(self.findings.story_counts.items())).T
+        added = parts[np.maximum.accumulate(counts).searchsorted(ids[chosen], "right")]
+        table = (
+            table.drop_columns("key")
+            .take(chosen)
+            .append_column("added", pa.array(added, pa.int32()))
+        )
+        return table.append_column("row", pa.array(self.keys.searchsorted(keys[chosen])))
+
+    def _rows(self, kind: Literal["documents", "assigned"]) -> KeyedRows:
+        return self._documents if kind == "documents" else self._assigned
+
+    @cached_property
+    def _assigned(self) -> KeyedRows:
+        contents = [self._content("assigned", number) for number in self.parts]
+        return KeyedRows.of(contents, self._documents.hidden)
+
+    def _content(self, kind: Kind, number: int) -> Content:
+        return self.archive.storage.content(part_file(kind, number))

@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.run.store import Run
+from amscluster.run.archive import Archive
+from amscluster.run.store import Findings, Run, by_key, part_file
 from amscluster.stories.days import day_numbers
-from amscluster.stories.headlines import OPENING_COLUMNS, headlines
-from amscluster.stories.history import History
-from amscluster.stories.search import Found, find_stories
-from amscluster.stories.signature import SIGNATURE_SCHEMA
+from amscluster.stories.headlines import OPENING_COLUMNS, StorySummaries, headlines
+from amscluster.stories.history import NO_STORY, History
+from amscluster.stories.search import Found, background, find_stories
+from amscluster.stories.signature import SIGNATURE_SCHEMA, as_rows
+from amscluster.stories.vectors import Vectors
 from amscluster.stories.windows import WINDOW_SCHEMA, Window, windows
 from amscluster.text.options import TextOptions
 from amscluster.util.parallel import overlapped
@@ -45,21 +47,38 @@ def search_windows(
     return overlapped(partial(_named, take, options), map(search, own))
 
 
-def search_run(run: Run, options: TextOptions) -> Iterator[pa.Table]:
-    """Every window of a run of one part."""
-    dates = run.columns("documents", ["date"])["date"]
-    return search_windows(dates, partial(run.take, "assigned"), options)
+def add_stories(archive: Archive, findings: Findings, number: int, options: TextOptions) -> None:
+    """Find and store the stories of an update whose documents are assigned."""
+    run = Run(archive, findings, number)
+    rows, history = np.array(run.latest_rows), run.history_before(number)
+    signatures = run.take("assigned", rows, SIGNATURE_SCHEMA.names)
+    found = find_stories(
+        signatures, day_numbers(run.take("documents", rows, ["date"])["date"]), history
+    )
+    named = headlines(
+        found.summaries, run.take("assigned", found.summaries.rows(), OPENING_COLUMNS), options
+    )
+    archive.storage.write(
+        part_file("stories", number), [by_key(found.part, run.keys)], compress=False
+    )
+    archive.storage.write(part_file("headlines", number), [by_key(named, run.keys)])
+    highest = found.part["story"].to_numpy().max(initial=-1)
+    findings.story_counts[number] = max(history.story_count, int(highest) + 1)
 
 
-def add_stories(run: Run, options: TextOptions) -> None:
-    """Find the stories of a later part, the run's last, whose documents are assigned."""
-    *earlier, part = run.parts
-    signatures = part.read("assigned", SIGNATURE_SCHEMA.names)
-    days = day_numbers(part.read("documents", ["date"])["date"])
-    found = find_stories(signatures, days, Run(earlier, run.origin).history)
-    part.write("stories", [found.part])
-    openings = run.take("assigned", found.summaries.rows(), OPENING_COLUMNS)
-    part.write("headlines", [headlines(found.summaries, openings, options)])
+def replace_lost_headlines(run: Run, options: TextOptions) -> None:
+    """Name again the stories whose headline came from a document that is revised or gone."""
+    is_unnamed = ~np.isin(run.stories, [NO_STORY, *run.headlines()["id"].to_pylist()])
+    if not is_unnamed.any():
+        return
+    rows, history = np.flatnonzero(is_unnamed), run.history
+    terms = as_rows(run.take("assigned", rows, ["terms"])["terms"], np.uint32)
+    summaries = StorySummaries.of(
+        Vectors.of(terms, [background(history), terms]), run.stories[rows], rows
+    )
+    named = headlines(summaries, run.take("assigned", summaries.rows(), OPENING_COLUMNS), options)
+    storage, name = run.archive.storage, part_file("headlines", run.parts[-1])
+    storage.write(name, [storage.read(name).replace_schema_metadata(), by_key(named, run.keys)])
 
 
 def _named(take: Take, options: TextOptions, searched: _Searched) -> pa.Table:

@@ -1,14 +1,12 @@
-"""A later batch as one more part of a run. No earlier part changes."""
+"""The documents of a run that later topics are learnt from: an update's, or the user's."""
+
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
-from amscluster.corpus.limits import BATCH_ROWS
-from amscluster.run.parts import Part
 from amscluster.run.store import Run
-from amscluster.run.story_search import add_stories
 from amscluster.text.options import TextOptions
-from amscluster.topics.changes import FEATURE_COLUMNS, PLACE_COLUMNS, TopicChanges, apply_steps
+from amscluster.topics.changes import FEATURE_COLUMNS, PLACE_COLUMNS, TopicChanges
 from amscluster.topics.model import Model
 from amscluster.topics.summary import Topic
 from amscluster.topics.update.keywords import keyword_topic
@@ -16,44 +14,32 @@ from amscluster.topics.update.names import Openings
 from amscluster.topics.update.new_topics import new_topics
 from amscluster.topics.update.sample import FEWEST_ROWS, UpdateSample, draw_rows
 from amscluster.util.parallel import single_threaded_blas
-from amscluster.util.progress import SILENT, Progress
-
-
-def add_part(
-    run: Run, model: Model, part: Part, documents: pa.Table, progress: Progress = SILENT
-) -> Run:
-    groups = [documents.slice(n, BATCH_ROWS) for n in range(0, len(documents) or 1, BATCH_ROWS)]
-    part.write("documents", groups)
-    progress.start("Assigning", len(documents))
-    assigned = [
-        apply_steps(each, run.found.steps) for each in progress.counting(model.assign(groups))
-    ]
-    assigned = assigned or [model.blank()]
-    part.write("assigned", assigned)
-    grown = Run([*run.parts, part], run.origin)
-    progress.start("Finding stories")
-    add_stories(grown, model.options)
-    progress.start("Looking for new subjects")
-    with single_threaded_blas():
-        found = find_new_topics(grown, model) if len(documents) else TopicChanges([])
-    if found.steps:
-        part.write("assigned", (apply_steps(each, found.steps) for each in assigned))
-    part.keep(found)
-    return grown
 
 
 def find_new_topics(run: Run, model: Model) -> TopicChanges:
     """What the run's last batch adds to its topics. The batch is assigned and has its stories."""
     hashes = run.columns("assigned", ["hash"])["hash"].to_numpy()
-    batches = np.repeat(np.arange(len(run.parts)), np.diff(run.starts))
     is_original = run.history.originals == np.arange(len(hashes))
-    rows, ages, weights = draw_rows(hashes, batches, is_original, len(run.parts) - 1)
+    # The documents of the fit are as old as its last batch.
+    since_fit = np.maximum(run.updates - run.fitted, 0)
+    rows, ages, weights = draw_rows(hashes, since_fit, is_original, run.last - run.fitted)
     if len(rows) < FEWEST_ROWS or ages.min():
         return TopicChanges([])
     assigned = run.take("assigned", rows, PLACE_COLUMNS + FEATURE_COLUMNS)
-    sample = UpdateSample.of(assigned, rows, ages, weights, model.summary.seed)
-    fitted, *updates = (part.found for part in run.parts[:-1])
-    return new_topics(sample, fitted, updates, _openings(run), model.options)
+    found = run.findings.topics
+    updates = [
+        _numbered(found.get(number, TopicChanges([])), -run.fitted)
+        for number in range(run.fitted + 1, run.last)
+    ]
+    with single_threaded_blas():
+        sample = UpdateSample.of(assigned, rows, ages, weights, model.summary.seed)
+        changes = new_topics(sample, found[0], updates, _openings(run), model.options)
+    return _numbered(changes, run.fitted)
+
+
+def _numbered(changes: TopicChanges, shift: int) -> TopicChanges:
+    """The search counts updates from the fit, and the run from its first input."""
+    return replace(changes, topics=[replace(t, added=t.added + shift) for t in changes.topics])
 
 
 def seeded_topic(

@@ -1,17 +1,15 @@
 """The documents that stories were found in so far, as one part for each batch."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from amscluster.stories.signature import SIGNATURE_SCHEMA, as_rows
 from amscluster.stories.vectors import ANCHORS
-from amscluster.util.atomic import atomic
 from amscluster.util.parquet_files import read_table, take_across
 
 NO_STORY = -1
@@ -25,8 +23,7 @@ PART_SCHEMA = pa.schema(
         ("day", pa.int32()),
         ("anchors", pa.binary(4 * ANCHORS)),
         *SIGNATURE_SCHEMA,
-    ],
-    metadata={"amscluster.stories": "1"},
+    ]
 )
 HEADLINE_SCHEMA = pa.schema(
     {
@@ -36,34 +33,32 @@ HEADLINE_SCHEMA = pa.schema(
         "keywords": pa.list_(pa.string()),
     }
 )
-_GROUP_ROWS = 2000  # an update reads only the groups that hold documents like its own
-
 Part: TypeAlias = pa.Table | Path
 
 
-def write_part(entries: Iterable[pa.Table], path: Path) -> None:
-    plain = {"use_dictionary": False, "compression": "none"}  # hashes neither repeat nor shrink
-    with (
-        atomic(path) as scratch,
-        pq.ParquetWriter(scratch, PART_SCHEMA, write_statistics=False, **plain) as writer,
-    ):
-        for table in entries:
-            writer.write_table(table, _GROUP_ROWS)
-
-
 class History:
-    """Parts, oldest first, read as one sequence of entries."""
+    """Parts, oldest first, read as one sequence of entries.
 
-    def __init__(self, parts: Sequence[Part] = ()) -> None:
-        self._parts = [PART_SCHEMA.empty_table(), *parts]
-        light = ["row", "story", "original", "day"]
-        tables = [_read(part, light) for part in self._parts]
+    Stored parts have a `key` in place of the `row`, and a key as the `original`. For those, `keys`
+    are the current documents' keys, ascending, and the entries of any others are passed over.
+    `story_count` is the number of ids that stories have had, if some may be gone.
+    """
+
+    def __init__(
+        self, parts: Sequence[Part] = (), keys: np.ndarray | None = None, story_count: int = 0
+    ) -> None:
+        self._parts = list(parts) or [PART_SCHEMA.empty_table()]
+        names = ["row" if keys is None else "key", "story", "original", "day"]
+        tables = [_read(part, names) for part in self._parts]
         self._sizes = [len(table) for table in tables]
-        whole = pa.concat_tables(tables)
-        self._columns = {name: whole[name].to_numpy() for name in light}
-        rows = self.column("row")
+        rows, stories, originals, days = (c.to_numpy() for c in pa.concat_tables(tables).columns)
+        if keys is not None:
+            rows, originals = _as_rows(keys, rows, originals)
+        self._columns = {"row": rows, "story": stories, "original": originals, "day": days}
+        self.story_count = max(story_count, int(stories.max(initial=NO_STORY)) + 1)
         self.entries = np.zeros(rows.max(initial=-1) + 1, np.int64)  # each document's latest
-        np.maximum.at(self.entries, rows, np.arange(len(rows)))
+        current = np.flatnonzero(rows >= 0)
+        np.maximum.at(self.entries, rows[current], current)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -98,3 +93,21 @@ class History:
 
 def _read(part: Part, columns: list[str]) -> pa.Table:
     return read_table(part, columns) if isinstance(part, Path) else part.select(columns)
+
+
+def _as_rows(
+    keys: np.ndarray, own: np.ndarray, originals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of entries' keys, or -1. An original that is gone yields to its first reprint."""
+
+    def rows_of(wanted: np.ndarray) -> np.ndarray:
+        places = keys.searchsorted(wanted)
+        return np.where(np.append(keys, -1)[places] == wanted, places, -1)
+
+    rows = rows_of(own)
+    sources, reprints = rows.copy(), np.flatnonzero(own != originals)
+    sources[reprints] = rows_of(originals[reprints])
+    orphans = np.flatnonzero((rows >= 0) & (sources < 0))
+    _, first, which = np.unique(originals[orphans], return_index=True, return_inverse=True)
+    sources[orphans] = rows[orphans[first]][which]
+    return rows, sources

@@ -26,7 +26,7 @@ from amscluster.stories.signature import (
 from amscluster.stories.vectors import ANCHOR_SCALE, Vectors
 from amscluster.stories.windows import numbered
 
-_BACKGROUND = 10_000  # the latest earlier documents, which tell how rare a term is
+_BACKGROUND = 10_000  # documents
 
 _PARTNERS = 4  # earlier documents for each new one
 _MEMBERS = 24  # stand for an earlier story
@@ -53,7 +53,7 @@ def find_stories(
     order = np.lexsort((signatures["hash"].to_numpy(), days))
     new = signatures.select(SIGNATURE_SCHEMA.names).take(order)
     packed = as_rows(new["terms"], np.uint32)
-    latest = as_rows(history.take(history.reports[-_BACKGROUND:], ["terms"])["terms"], np.uint32)
+    latest = background(history)
     entries = np.zeros(0, np.int64)
     if len(history) and len(new):
         entries = context(history, Vectors.of(packed, [latest, packed]), days[order])
@@ -73,7 +73,7 @@ def find_stories(
     vectors = Vectors.of(terms, [latest, packed[is_original[settled:]]])
     anchors = vectors.anchors()
     groups = _groups(vectors, days, before, source)
-    sizes = np.bincount(history.stories[history.stories != NO_STORY])
+    sizes = np.bincount(history.stories[history.stories != NO_STORY], minlength=history.story_count)
     stories = numbered(groups, before, np.arange(len(groups)) >= settled, sizes)
 
     columns = [rows, stories.astype(np.int32), rows[source], days, as_column(anchors)]
@@ -86,6 +86,11 @@ def find_stories(
     else:  # a reprint stands in for an original that cannot head its story
         heads &= can_head[order] & (is_original | ~can_head[order[source]])
     return Found(part, StorySummaries.of(vectors, np.where(heads, stories, NO_STORY), rows))
+
+
+def background(history: History) -> np.ndarray:
+    """The packed terms of the latest earlier documents, which tell how rare a term is."""
+    return as_rows(history.take(history.reports[-_BACKGROUND:], ["terms"])["terms"], np.uint32)
 
 
 def _groups(

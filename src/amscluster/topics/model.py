@@ -25,6 +25,7 @@ from amscluster.topics.counting import clean, count_piece, text_facts
 from amscluster.topics.documents import WORTH_PROCESSES, as_lists, as_matrix, cost, pieces
 from amscluster.topics.embeddings import with_embeddings
 from amscluster.topics.features import Features
+from amscluster.topics.settings import FitSettings
 from amscluster.topics.summary import NO_CLUSTER, FitSummary, Topic
 from amscluster.topics.views import MAP_VIEW, Views, joined
 from amscluster.util.norms import row_squares
@@ -134,6 +135,19 @@ class Model:
     @property
     def options(self) -> TextOptions:
         return self.cleaner.options
+
+    @property
+    def settings(self) -> FitSettings:
+        """Those that it was fitted with."""
+        summary, count = self.summary, sum(topic.level == "topic" for topic in self.topics)
+        return FitSettings(
+            None if summary.k_curve else count,
+            summary.seed,
+            self.options,
+            self.embedding_model,
+            summary.sample_size,
+            self.embedding_prompt,
+        )
 
     def assign(
         self, documents: Iterable[pa.Table], known: pa.Table | None = None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from amscluster.text.options import TextOptions
 from amscluster.util.errors import InputError
@@ -9,6 +10,8 @@ from amscluster.util.errors import InputError
 MAX_CLUSTERS = 500
 MAX_SEED = 2**32 - 1
 SAMPLE_SIZE = 20_000
+# The settings that a run's archive keeps, since it outlasts the model.
+REMEMBERED = ("n_clusters", "seed", "sample_size")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,9 @@ class FitSettings:
             raise InputError("embedding_prompt needs an embedding_model to give it to.")
         if self.sample_size < 2:
             raise InputError(f"sample_size must be 2 or more, not {self.sample_size}.")
+
+    def remembered(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in REMEMBERED}
 
 
 def resolve_model(name: str | None) -> str | None:

@@ -22,6 +22,8 @@ def atomic(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial{path.suffix}")
     try:
         yield scratch
+        with suppress(OSError):  # a file that the user made private stays so
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -18,11 +18,13 @@ RESULT_NAMES = (
     "model",
 )
 EDITS_FILE = "edits.yaml"  # changed together with our files, but the user's, and so never listed
+ARCHIVE = "archive"  # a run's documents, which stay whatever else is written there
 _LOCK = ".amscluster.lock"
 _WORK = ".amscluster.partial"
 # Once the staged files have their list, the change has happened, and is finished after any kill.
 _NEW, _OLD = f"{_WORK}/new", f"{_WORK}/old"
-_KEPT = "kept"  # beside the staging folder: a list of earlier files that are to stay
+# Beside the staging folder: lists of earlier files that are to stay, and that are to go.
+_KEPT, _DELETED = "kept", "deleted"
 
 
 def check_output_folder(
@@ -76,7 +78,7 @@ def output_folder(
     Earlier files whose paths start with one of `keeping` stay, unless a new one has their name.
     """
     path = Path(path)
-    settle(path)
+    recover(path)
     check_output_folder(path, names, inputs)
     is_new = not path.exists()
     try:
@@ -89,8 +91,10 @@ def output_folder(
             yield staging
             new = _files(staging) - {EDITS_FILE}
             check_output_folder(path, new)
-            kept = {name for name in our_files(path) if name.startswith(keeping)}
-            record_files(staging, new | kept | our_files(staging.with_name(_KEPT)))
+            kept = {name for name in our_files(path) if name.startswith((*keeping, f"{ARCHIVE}/"))}
+            kept |= our_files(staging.with_name(_KEPT))
+            record_files(staging, new | kept - our_files(staging.with_name(_DELETED)))
+            _inherit_modes(path, staging)
             _swap(path, is_resumed=False)
     finally:
         if is_new and path.is_dir() and [each.name for each in path.iterdir()] in ([], [_LOCK]):
@@ -109,7 +113,12 @@ def keep_files(staging: Path, names: Iterable[str]) -> None:
     record_files(kept, our_files(kept) | set(names))
 
 
-def settle(path: Path) -> None:
+def delete_files(staging: Path, names: Iterable[str]) -> None:
+    """Let these earlier files go, though they would have been kept."""
+    record_files(staging.with_name(_DELETED), set(names))
+
+
+def recover(path: Path) -> None:
     """Finish a change that was killed while its files were being moved into place."""
     if (path / _NEW / MANIFEST).exists():
         with _writing(path):
@@ -137,6 +146,18 @@ def _writing(path: Path) -> Iterator[None]:
         if not (path / _NEW / MANIFEST).exists():
             shutil.rmtree(path / _WORK, ignore_errors=True)
         lock.release()
+
+
+def _inherit_modes(path: Path, staging: Path) -> None:
+    """A file that the user made private stays so, and so do new files in a folder of such."""
+    earlier = {name for name in our_files(path) if "/" in name}
+    siblings = {name.rpartition("/")[0]: name for name in sorted(earlier)}
+    for name in _files(staging):
+        for model in (name, siblings.get(name.rpartition("/")[0])):
+            if model and (path / model).is_file():
+                with suppress(OSError):  # some file systems have no modes
+                    shutil.copymode(path / model, staging / name)
+                break
 
 
 def _swap(path: Path, is_resumed: bool) -> None:

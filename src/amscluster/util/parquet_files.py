@@ -31,14 +31,17 @@ def write_parquet(table: pa.Table, path: Path) -> None:
         pq.write_table(table, scratch, compression="zstd")
 
 
-def write_tables(path: Path, tables: Iterable[pa.Table], empty: pa.Schema | None = None) -> None:
+def write_tables(
+    path: Path, tables: Iterable[pa.Table], empty: pa.Schema | None = None, compress: bool = True
+) -> None:
     """`empty` has the file's metadata, and its columns if there are no tables."""
     empty = pa.schema([]) if empty is None else empty
     first = next(tables := iter(tables), None)
     schema = empty if first is None else first.schema.with_metadata(empty.metadata or {})
     # Dictionaries and statistics take longer than the rest of the write.
     repetitive = [each.name for each in schema if pa.types.is_dictionary(each.type)]
-    options = {"use_dictionary": repetitive, "write_statistics": False, "compression": "zstd"}
+    options = {"use_dictionary": repetitive, "write_statistics": False}
+    options["compression"] = "zstd" if compress else "none"
     with atomic(path) as scratch, pq.ParquetWriter(scratch, schema, **options) as writer:
         list(overlapped(writer.write_table, () if first is None else chain([first], tables)))
 

@@ -31,6 +31,7 @@ from amscluster.util.language import LANGUAGES
 
 READING = tuple(each.name for each in fields(ReadOptions))
 WORDS = ("segmenter", "dictionary", "stop_words")
+FITTING = ("n_clusters", "seed", "sample_size", "embedding_model", "embedding_prompt")
 # What a variant may change.
 VARIABLE = (
     *("selectors", "metrics", "ensemble_sizes", "repeats", "n_terms", "selector_labels"),

@@ -4,22 +4,37 @@ import glob
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from amscluster.util.errors import InputError
 from amscluster.util.manifest import our_files
 
+STAMPS = ".settings"  # a hidden folder, where no user keeps a file
 _locks: dict[Path, Any] = {}  # held until the process ends, however it ends
 
 
 def lock(folder: Path) -> None:
+    if folder not in _locks:
+        _locks[folder] = _acquired(folder)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Keep the workflow out of a results folder, while a command works there."""
+    held = _acquired(folder)
+    try:
+        yield
+    finally:
+        held.release()
+
+
+def _acquired(folder: Path) -> Any:
     from filelock import FileLock, Timeout
 
     try:
-        if folder not in _locks:
-            _locks[folder] = FileLock(folder / ".run.lock")
-            _locks[folder].acquire(blocking=False)
+        return FileLock(folder / ".run.lock").acquire(blocking=False).lock
     except Timeout:
         raise InputError(f"Another run is working in {folder}. Wait for it to end.") from None
 
@@ -58,6 +73,8 @@ def has_run(name: str, rule: Any, folder: Path, is_claimed: bool) -> bool:
 
 
 def _check_ours(path: Path) -> None:
+    if path.parent.name == STAMPS:
+        return
     if not any(path.relative_to(p).as_posix() in our_files(p) for p in path.parents[:2]):
         raise InputError(
             f"{path} was not written by amscluster and would be overwritten. "

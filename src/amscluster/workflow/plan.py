@@ -8,8 +8,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from amscluster_crawler.storage.folder import sealed_batches
+from amscluster_crawler.storage.folder import sealed_batches, segments
 
+from amscluster.corpus.digests import value_digest
+from amscluster.run.migrate.formats import stored_index
 from amscluster.topics.settings import resolve_model
 from amscluster.workflow.config import MAIN, Config, load_config, read_config
 from amscluster.workflow.digests import PACKAGES
@@ -39,21 +41,35 @@ class Plan:
         self.corpus = f"{self.out}/corpus.parquet"
         self.shards = range(self.config.shards or 1 + self.source.size // _SHARD_BYTES)
         self.tables = named_tables(self.config.tables)
-        self.updates = update_files(self.config.updates)
+        self.clusters = self.source.folder / "clusters"
+        self.index = stored_index(self.clusters)
+        received = self.index.received.values() if self.index else ()
+        self.updates = update_files(self.config.updates, set(received))
         sealed = sealed_batches(self.source.folder / "pages") if self.source.site else []
-        self.refreshes = [f"{self.out}/batches/{batch.name}.parquet" for batch in sealed]
+        # Each one's folder, and a digest of its files' names, which are unique.
+        self.refreshes = {
+            batch.as_posix(): value_digest([batch.name, *(file.name for file in segments(batch))])
+            for batch in sealed
+        }
         self.files = {key: user_file(key, getattr(self.config, key)) for key in _FILES}
         self.files["source"] = None if self.source.site else self.source.path
         methods = workflow.deployment_settings.deployment_method
         self._in_conda = any(method.name == "CONDA" for method in methods)
-        # What a run notes down for its jobs. A dry run must not disturb a real one.
-        kind = "dry-run" if workflow.output_settings.dryrun else "run"
-        self.notes = f".snakemake/amscluster/{kind}/{self.source.name}"
-        self.configfile, self.seen = f"{self.notes}/config.json", f"{self.notes}/seen.json"
+        self._workflow = workflow
         self.grid = GridPaths(self.config, self.out)
         self.variants: dict[str, Plan] = {}
         for name, config in self.config.variants().items():
             self.variants[name] = self._variant(name, config)
+
+    @property
+    def runs_jobs(self) -> bool:
+        """False for a dry run, --dag and the like. It is known only once the Snakefile is read."""
+        return bool(self._workflow.execution_settings) and not self._workflow.output_settings.dryrun
+
+    def note(self, name: str) -> str:
+        """The path of a file that a run writes for its jobs. No other call may disturb those."""
+        kind = "run" if self.runs_jobs else "dry-run"
+        return f".snakemake/amscluster/{kind}/{self.source.name}/{name}"
 
     @property
     def compared(self) -> dict[str, "Plan"]:
@@ -64,7 +80,6 @@ class Plan:
     def _variant(self, name: str, config: Config) -> "Plan":
         plan = copy.copy(self)
         plan.config, plan.out = config, f"{self.out}/compare/{name}"
-        plan.notes = f"{self.notes}/compare/{name}"
         plan.files = self.files | {key: user_file(key, getattr(config, key)) for key in _WORD_LISTS}
         earlier = [each.grid for each in (self, *self.variants.values())]
         plan.grid = GridPaths(config, plan.out, earlier)
@@ -86,7 +101,7 @@ class Plan:
         return [*python, "-P", "-m", "amscluster"]
 
     def seen_flag(self, wildcards: Any, input: Any) -> str:
-        return f"--as-seen={self.seen}"
+        return f"--as-seen={self.note('seen.json')}"
 
     def source_flags(self, wildcards: Any, input: Any) -> list[str]:
         """A source counts by its content, and not by where it is."""
@@ -95,7 +110,7 @@ class Plan:
         return [*self.site_flags(wildcards, input), f"--pages={self.out}/pages"]
 
     def site_flags(self, wildcards: Any, input: Any) -> list[str]:
-        return [f"--site={self.source.site}", f"--configfile={self.configfile}"]
+        return [f"--site={self.source.site}", f"--configfile={self.note('config.json')}"]
 
     def threads(self, is_heavy: bool = False) -> int:
         """Within one shard's size much of a job is imports, so jobs run best side by side."""

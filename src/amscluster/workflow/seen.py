@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from amscluster.corpus.digests import value_digest
 from amscluster.corpus.files import source_files
 from amscluster.util.errors import InputError
-from amscluster.workflow.digests import value_digest
 
 
 def signature(path: Path) -> str:

@@ -5,11 +5,13 @@ import json
 import logging
 import os
 import re
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from amscluster.corpus.files import source_files
+from amscluster.run.index import SOURCE_RECORD
 from amscluster.study.tables.options import BUILT_IN
 from amscluster.util.atomic import write_json
 from amscluster.util.errors import InputError
@@ -17,7 +19,6 @@ from amscluster.workflow.config import Config
 
 RESULTS = Path("results")
 TABLES = RESULTS / "tables"
-_RECORD = ".source.json"
 _BYTES_AN_ARTICLE = 5000
 _UNFIT_FOR_A_NAME = re.compile(r"^\.|[/\\{}\x00-\x1f]")
 
@@ -68,18 +69,18 @@ class Source:
         return bool(first and first.documents["label"].null_count < len(first.documents))
 
     def is_recorded(self) -> bool:
-        return (self.folder / _RECORD).exists()
+        return (self.folder / SOURCE_RECORD).exists()
 
     def check_folder(self, digest: str | None) -> None:
         """Refuse a results folder that another source filled. A moved or edited one is the same."""
         if not self.is_recorded():
             return
         try:
-            recorded = dict(json.loads((self.folder / _RECORD).read_bytes())["source"])
+            recorded = dict(json.loads((self.folder / SOURCE_RECORD).read_bytes())["source"])
         except (ValueError, KeyError, TypeError):
             raise InputError(
-                f"{self.folder / _RECORD}, which says whose results these are, is damaged. Delete "
-                "it if they are this source's; if not, set `name`."
+                f"{self.folder / SOURCE_RECORD}, which says whose results these are, is damaged. "
+                "Delete it if they are this source's; if not, set `name`."
             ) from None
         if not any(recorded.get(key) == value for key, value in self._identity(digest).items()):
             raise InputError(
@@ -89,7 +90,7 @@ class Source:
             )
 
     def record(self, digest: str | None) -> None:
-        write_json(self.folder / _RECORD, {"format": 1, "source": self._identity(digest)})
+        write_json(self.folder / SOURCE_RECORD, {"format": 1, "source": self._identity(digest)})
 
     @cached_property
     def _files(self) -> list[Path]:
@@ -111,12 +112,15 @@ def user_file(key: str, value: str | None) -> Path | None:
     return Path(value).expanduser() if value else None
 
 
-def update_files(patterns: list[str]) -> list[Path]:
-    """In the order given, and by name within a glob, which may match nothing yet."""
+def update_files(patterns: list[str], received: Collection[str]) -> list[Path]:
+    """In the order given, and by name within a glob, which may match nothing yet.
+
+    A file may be gone if one of its name is among those that the run has `received`.
+    """
     files = []
     for pattern in patterns:
         path = Path(pattern).expanduser()
-        if not path.exists() and glob.escape(pattern) == pattern:
+        if not path.exists() and glob.escape(pattern) == pattern and path.name not in received:
             raise InputError(f"updates: {pattern} does not exist.")
         found = [path] if path.exists() else map(Path, sorted(glob.glob(str(path))))  # noqa: PTH207
         files += [file for file in found if not file.name.startswith("~$")]  # Excel's lock files

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from amscluster.corpus.corpus_file import corpus_batches
+from amscluster.run.inputs import as_documents
 from amscluster.run.model_folder import load_model
-from amscluster.run.source import as_documents
 from amscluster.util.parquet_files import read_table, shard_rows, write_tables
 
 

@@ -1,6 +1,6 @@
 """Gather the documents of a file, or those extracted from a folder or a site, into one file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from amscluster.corpus.corpus_file import corpus_rows, write_corpus
 from amscluster.corpus.ids import check_unique_ids
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.read import read_batches
+from amscluster.run.index import REMOVED_FILE
 from amscluster.util.errors import InputError
 from amscluster.util.parquet_files import read_ids, read_table, read_tables
 from amscluster.util.spreadsheet import write_csv
@@ -24,7 +25,10 @@ def run(
     pages: Path = Path("pages"),
     configfile: Path = Path("config.yaml"),
     summary: Path | None = None,
+    run: Path = Path("clusters"),
 ) -> None:
+    """Documents that have been removed from the `run` are left out."""
+    tables: Iterable[pa.Table]
     if not source:
         from amscluster_crawler.extract import assemble
 
@@ -32,7 +36,7 @@ def run(
 
         config = load_config(configfile).crawl
         corpus, counts = assemble(site, config, pages, [*map(read_table, extracted)])
-        write_corpus(output, [corpus])
+        tables = [corpus]
         if summary:
             write_csv(counts, summary)
     elif extracted:
@@ -42,6 +46,12 @@ def run(
         if not len(ids):
             raise InputError(f"{source} is empty: it has no documents.")
         check_unique_ids(ids, source)
-        write_corpus(output, chain.from_iterable(map(read_tables, extracted)))
+        tables = chain.from_iterable(map(read_tables, extracted))
     else:
-        write_corpus(output, map(corpus_rows, read_batches(source, reading)))
+        tables = map(corpus_rows, read_batches(source, reading))
+    if (run / REMOVED_FILE).exists():
+        from amscluster.run.new_documents import are_removed
+
+        removed = read_table(run / REMOVED_FILE)
+        tables = (table.filter(~are_removed(removed, table)) for table in tables)
+    write_corpus(output, tables)

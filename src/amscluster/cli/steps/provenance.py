@@ -4,8 +4,8 @@ import json
 import platform
 from pathlib import Path
 
+from amscluster.corpus.digests import file_digest
 from amscluster.util.atomic import write_json
-from amscluster.workflow.digests import file_digest
 
 
 def run(settings: Path, corpus: Path, output: Path, crawled: Path | None = None) -> None:
@@ -21,7 +21,7 @@ def run(settings: Path, corpus: Path, output: Path, crawled: Path | None = None)
         "seed": used["config"]["seed"],
         "config": used["config"],
         "crawl": used["crawl"],
-        "versions": {"python": platform.python_version(), **used["versions"], **used["libraries"]},
+        "versions": {"python": platform.python_version(), **used["versions"]},
         "digests": digests | {"corpus": file_digest(corpus)},
     }
     write_json(output, record, indent=1)

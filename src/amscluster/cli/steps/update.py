@@ -1,40 +1,58 @@
-"""Add a later batch of documents to the stored run, as its next part."""
+"""Add to the run's archive each file under `updates:`, and each refresh, that it has not had."""
 
 from pathlib import Path
 
-from amscluster.cli.reading import later_batches, named_columns
-from amscluster.corpus.corpus_file import as_batch, corpus_rows
+from amscluster.corpus.corpus_file import as_batch
 from amscluster.corpus.options import ReadOptions
-from amscluster.run.arrivals import arrivals
-from amscluster.run.model_folder import load_model
-from amscluster.run.parts import FilePart
-from amscluster.run.source import as_documents
-from amscluster.run.store import Origin, Run
-from amscluster.run.update import add_part
-from amscluster.run.vectors_file import VectorsFile
-from amscluster.util.errors import InputError
-from amscluster.util.parquet_files import read_table
+from amscluster.run.archive import Archive
+from amscluster.run.folder import changing
+from amscluster.run.inputs import add_batches, add_input, record_input, remembered_options
+from amscluster.run.new_documents import BatchCounts
+from amscluster.util.atomic import read_json, write_json
+from amscluster.util.errors import InputError, printable
 
 
 def run(
-    store: Path,
-    batch: int,
+    inputs: Path,
+    out: Path,
+    output: Path,
     reading: ReadOptions,
-    source: Path | None = None,
-    corpus: Path | None = None,
     vectors: Path | None = None,
+    site: str = "",
+    configfile: Path = Path("config.yaml"),
 ) -> None:
-    """The documents are in a user's `source`, or in a `corpus` that a rule made."""
-    plain = ReadOptions(encoding=reading.encoding)
-    batches = later_batches(source, plain, named_columns(reading)) if source else []
-    tables = [read_table(corpus)] if corpus else map(corpus_rows, batches)
-    earlier = Run([FilePart(store, number) for number in range(batch)], Origin("cluster", ""))
-    model, has_ids = load_model(store / "model"), not (batches and batches[0].numbered)
-    if vectors and not (has_ids and VectorsFile(vectors).has_ids):
-        raise InputError(
-            f"{vectors} serves the source too, so it and {source or corpus} both need ids."
-        )
-    documents = as_documents(map(as_batch, tables), vectors)
-    arrived = arrivals(earlier, documents, has_ids, model.summary.seed)
-    arrived.report(source or corpus)
-    add_part(earlier, model, FilePart(store, batch), arrived.documents)
+    """`inputs` lists the `files` and the folders of `refreshes`, each with its digest.
+
+    A bad file fails the job only after the others are safe, since tomorrow's may overwrite them.
+    """
+    listed, mistakes = read_json(inputs), []
+    with changing(out, keep_outputs=True) as opened:
+        archive, plain = opened.archive, ReadOptions(encoding=reading.encoding)
+        archive.index.reading |= remembered_options(reading)
+        for kind in ("files", "refreshes"):
+            for name, digest in listed[kind].items():
+                if digest in archive.index.received:
+                    continue
+                try:
+                    if kind == "files":
+                        counts = add_input(archive, Path(name), plain, vectors, shared_vectors=True)
+                    else:
+                        counts = _add_refresh(archive, Path(name), digest, site, configfile)
+                except InputError as error:
+                    mistakes.append(str(error))
+                else:
+                    print(*map(printable, counts.lines(name)), sep="\n")
+    if mistakes:
+        raise InputError("\n".join(mistakes))
+    write_json(output, {"done": True})
+
+
+def _add_refresh(
+    archive: Archive, pages: Path, digest: str, site: str, config: Path
+) -> BatchCounts:
+    from amscluster_crawler.extract import extract_batch
+
+    from amscluster.workflow.config import load_config
+
+    batch = as_batch(extract_batch(site, load_config(config).crawl, pages))
+    return record_input(archive, add_batches(archive, [batch], None), digest, pages)

@@ -1,7 +1,7 @@
 """report/: the documents in shards, which the page loads to search and read them.
 
 A page opened from a file can load scripts and nothing else, so a shard is a script of one call.
-It belongs to one part of the run and, like the part, is written once.
+It belongs to one batch of the run, and is written again only if that batch changes.
 """
 
 import hashlib
@@ -16,10 +16,10 @@ import pyarrow.compute as pc
 import xxhash
 
 from amscluster.report.html.catalogue import TEXTS_FOLDER, Shard
-from amscluster.run.parts import Part
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import first_reported
 from amscluster.run.results.quoting import readable_column, shareable_column
+from amscluster.run.storage import KeyedRows
 from amscluster.util.out_folder import earlier_files, keep_files
 
 _FORMAT = 2
@@ -38,26 +38,28 @@ def write_texts(edited: EditedRun, staging: Path) -> list[Shard]:
     has_links = not run.origin.model_written  # the sample's addresses lead nowhere
     shards: list[Shard] = []
     kept: list[str] = []
-    for part, (start, stop) in zip(run.parts, pairwise(run.starts.tolist()), strict=True):
+    stop = 0
+    for number, batch in run.batches():
+        start, stop = stop, stop + len(batch)
         rows = range(max(first - start, 0), stop - start)
         if not rows:
             continue
-        source = _source(part, keys[start:stop], has_links)
+        source = _source(number, batch, keys[start:stop], has_links)
         if found := _covering(earlier.get(source, []), rows):
             kept += [f"{TEXTS_FOLDER}/{shard['file']}" for shard in found]
         else:
-            found = list(_write(part, rows, source, has_links, staging / TEXTS_FOLDER))
+            found = list(_write(batch, rows, source, has_links, staging / TEXTS_FOLDER))
         shards += [shard | {"first": start + shard["first"]} for shard in found]
     keep_files(staging, kept)
     return shards
 
 
-def _source(part: Part, keys: np.ndarray, has_links: bool) -> str:
-    """A name for all that a part's shards are made from. The keys stand for titles and texts."""
+def _source(number: int, batch: KeyedRows, keys: np.ndarray, has_links: bool) -> str:
+    """A name for all that a batch's shards are made from. The keys stand for titles and texts."""
     digest = xxhash.xxh3_64(keys.tobytes(), seed=2 * _FORMAT + has_links)
-    for table in part.tables("documents", ["id", "url"]):
+    for table in batch.tables(["id", "url"]):
         digest.update(_records(table))
-    return f"{part.number:06}-{digest.hexdigest()}"
+    return f"{number:06}-{digest.hexdigest()}"
 
 
 def _by_source(files: set[str]) -> dict[str, list[Shard]]:
@@ -76,10 +78,12 @@ def _covering(shards: list[Shard], rows: range) -> list[Shard]:
     return sorted(wanted, key=lambda shard: shard["first"]) if held == len(rows) else []
 
 
-def _write(part: Part, rows: range, source: str, has_links: bool, folder: Path) -> Iterator[Shard]:
+def _write(
+    batch: KeyedRows, rows: range, source: str, has_links: bool, folder: Path
+) -> Iterator[Shard]:
     folder.mkdir(exist_ok=True)
     first = rows.start
-    for table in part.take("documents", np.arange(rows.start, rows.stop), FIELDS):
+    for table in batch.tables(FIELDS, rows.start):
         table = _shown(table, has_links)
         sizes = pc.binary_length(table["text"]).to_numpy() + 200
         cuts = np.flatnonzero(np.diff(sizes.cumsum() // _SHARD_BYTES)) + 1

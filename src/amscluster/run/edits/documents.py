@@ -39,7 +39,8 @@ class DocumentFinder:
         row = self._row_of.get(id)
         if not remembered.get(key):  # 0 while a copied edit waits for its document
             remembered[key] = 0 if row is None else int(self.digests[row])
-        if row is None or int(self.digests[row]) != remembered[key]:
+        is_other = row is None or int(self.digests[row]) != remembered[key]
+        if is_other and (id, remembered[key]) not in self._run.earlier_digests:
             same = np.flatnonzero(self.digests == np.uint64(remembered[key]))
             row = int(same[0]) if len(same) == 1 else None
         return [row]

@@ -45,13 +45,13 @@ class Editor:
     @property
     def updates(self) -> int:
         """How many updates the run has had."""
-        return len(self.run.parts) - 1
+        return self.run.last
 
     def run_after(self, updates: int | None) -> Run:
         """The run as it was then. Edits learn from it, so later documents move no earlier ones."""
         if updates is None:
             return self.run
-        return Run(self.run.parts[: updates + 1], self.run.origin)
+        return self.run.until(updates)
 
     def named(self, edit: Edit, target: Target) -> Target:
         """The target with its found name. It is a mistake unless it is one of today's topics."""

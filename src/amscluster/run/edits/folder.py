@@ -7,35 +7,41 @@ from amscluster.run.edits.apply import Corrected, apply_edits
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.file import EditsFile
 from amscluster.run.edits.memory import EditMemory
-from amscluster.run.edits.refit import carried_over
+from amscluster.run.edits.refit import carried_over, forget_undone
 from amscluster.run.model_folder import load_identity, load_options, load_summary
-from amscluster.run.store import RUN_FILE, Run
+from amscluster.run.store import Run
 from amscluster.util.out_folder import EDITS_FILE
+
+
+def has_edits(folder: Path) -> bool:
+    return (folder / EDITS_FILE).exists()
 
 
 class FolderEdits:
     """A folder's edits.yaml, together with what the folder remembers of it."""
 
-    def __init__(self, folder: Path, run: Run | None = None) -> None:
-        """`run` is the folder's own, if it is open already.
+    def __init__(self, folder: Path, run: Run | None) -> None:
+        """`run` is the folder's own, or None if it has none that opens.
 
         An edit that was typed since the last command means the folder's present topics, so it
         is tried on those, and a mistake shows before any work.
         """
         self._folder, self._file = folder, EditsFile.read(folder)
-        self._memory = EditMemory.read(folder)
+        self._memory = EditMemory() if run is None else EditMemory.read(folder)
         self._earlier: tuple[Run, int] | None = None
-        if (folder / RUN_FILE).exists() and (self._file.edits or self._memory != EditMemory()):
+        if run is not None and (self._file.edits or self._memory != EditMemory()):
             self._memory.check_reworded(self._file.edits)
             self._memory.forget_others(self._file.edits)
-            self._earlier = run or Run.open(folder), load_summary(folder / "model").seed
+            self._earlier = run, load_summary(folder / "model").seed
             if not all(map(self._memory.knows, self._file.edits)):
                 self._apply(self._earlier[0], folder / "model", True, [])
 
     def apply(self, run: Run, model: Path, staging: Path, more: list[Edit]) -> Corrected:
         """Apply the file's edits and the new ones in `more`, and write both to `staging`."""
         edits = self._file.edits
-        if self._earlier and not self._continues(run, model, self._earlier[0]):
+        if self._earlier and self._continues(run, model, self._earlier[0]):
+            forget_undone(self._memory, edits, self._earlier[0].found, run.found)
+        elif self._earlier:
             later = run, load_summary(model).seed
             self._memory = carried_over(self._memory, edits, self._earlier, later)
         corrected = self._apply(run, model, bool(self._earlier or more), more)
@@ -51,7 +57,7 @@ class FolderEdits:
         return apply_edits(run, words, seed, self._file.edits, self._memory, is_strict, new)
 
     def _continues(self, run: Run, model: Path, earlier: Run) -> bool:
-        """Whether the run has the earlier one's model and topics, and perhaps further ones."""
-        topics = earlier.found.topics
+        """Whether the run has the earlier one's model and topics, but for later updates' own."""
+        pairs = zip(run.found.topics, earlier.found.topics, strict=False)
         is_same_model = load_identity(model) == load_identity(self._folder / "model")
-        return is_same_model and run.found.topics[: len(topics)] == topics
+        return is_same_model and all(now == before for now, before in pairs)

@@ -40,6 +40,18 @@ def renumbered(found: TopicChanges, memory: EditMemory) -> TopicChanges:
     return TopicChanges(topics, [Renumbering(pairs[0], pairs[1])] if any(pairs) else [])
 
 
+def forget_undone(
+    memory: EditMemory, edits: list[Edit], before: TopicChanges, now: TopicChanges
+) -> None:
+    """Let no edit mean a topic that `undo` has taken away, since another may get its id."""
+    ids = numbering(before, memory)
+    gone = {(t.level, ids[t.level, t.id]) for t in before.topics[len(now.topics) :]}
+    for edit in edits:
+        for target in edit.targets:
+            if (target.node[0], memory.targets.get(key := target_key(edit, target))) in gone:
+                memory.targets[key] = None
+
+
 def carried_over(
     memory: EditMemory, edits: list[Edit], old: tuple[Run, int], new: tuple[Run, int]
 ) -> EditMemory:

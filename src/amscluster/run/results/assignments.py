@@ -49,6 +49,6 @@ def _read_by_name(edited: EditedRun) -> set[str]:
 
     The reader prefers such a column to any other, unless the user names another.
     """
-    named, dates = edited.run.origin.columns, edited.placed["date"]
+    named, dates = edited.run.archive.index.reading, edited.placed["date"]
     roles = ["title", "date"] if dates.null_count < len(dates) else ["title"]
     return {role for role in roles if named.get(f"{role}_column", role).casefold() == role}

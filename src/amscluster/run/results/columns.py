@@ -11,9 +11,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pyarrow as pa
 
+from amscluster.run.archive import OWN
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.tree_table import COLUMN_OF
-from amscluster.run.store import OWN
 from amscluster.util.language import Words
 
 Output = Literal["assignments", "workbook", "page"]

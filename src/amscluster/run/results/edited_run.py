@@ -33,9 +33,9 @@ class EditedRun:
         columns = {name: assigned[name] for name in names}
         if corrected.moves:
             columns |= _moved(run, assigned, corrected)
-        facts, stories = run.columns("documents", ["label", "date"]), run.history
+        facts = run.columns("documents", ["label", "date"])
         columns |= {"label": facts["label"], "date": facts["date"]}
-        placed = pa.table(columns | {"story": stories.stories, "original": stories.originals})
+        placed = pa.table(columns | {"story": run.stories, "original": run.history.originals})
         tables = (
             topic_table(corrected.topics, placed),
             story_table(run.headlines(), placed),
@@ -59,8 +59,7 @@ class EditedRun:
     @property
     def latest_update(self) -> tuple[int, range] | None:
         """The number of the run's latest update and the rows that it added, which may be none."""
-        number, starts = self.run.parts[-1].number, self.run.starts.tolist()
-        return (number, range(*starts[-2:])) if number else None
+        return (self.run.latest_update, self.run.latest_rows) if self.run.latest_update else None
 
 
 def _moved(run: Run, assigned: pa.Table, corrected: Corrected) -> dict[str, np.ndarray]:

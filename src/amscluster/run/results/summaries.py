@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from amscluster.cluster.scores import table_ari, table_nmi
 from amscluster.embed.layout import map_layout
+from amscluster.run.index import FORMAT, RUN_FILE
 from amscluster.run.model_folder import load_summary, load_topics, save_amendments
-from amscluster.run.parts import FORMAT
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import (
     EXCERPT_LENGTH,
@@ -49,7 +49,7 @@ _NOTICES, _NOTICE_START = 6, 10
 
 
 def write_summaries(edited: EditedRun, model: Path, notes: list[str], folder: Path) -> Overview:
-    run, placed, amendments = edited.run, edited.placed, edited.amendments
+    placed, amendments = edited.placed, edited.amendments
     save_amendments(amendments, model, folder / "model")
     write_parquet(edited.tree, folder / "topics.parquet")
     if trends := find_trends(edited):
@@ -58,7 +58,7 @@ def write_summaries(edited: EditedRun, model: Path, notes: list[str], folder: Pa
     overview = summarise(edited, model, trends, notes)
     write_csv(_clusters(overview, placed), folder / "clusters.csv")
     write_json(folder / OVERVIEW_FILE, {"format": FORMAT, **overview})
-    run.record(folder)
+    write_json(folder / RUN_FILE, {"format": FORMAT})
     return overview
 
 

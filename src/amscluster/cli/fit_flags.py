@@ -1,0 +1,20 @@
+"""The flags of the workflow's steps that fit a model."""
+
+from dataclasses import dataclass
+
+from amscluster.text.word_lists import WordFiles
+from amscluster.topics.settings import SAMPLE_SIZE, FitSettings
+
+
+@dataclass(frozen=True)
+class FitFlags:
+    words: WordFiles
+    n_clusters: int | None = None
+    seed: int = 0
+    sample_size: int = SAMPLE_SIZE
+    embedding_model: str | None = None
+    embedding_prompt: str | None = None
+
+    def read(self) -> FitSettings:
+        given = {name: value for name, value in vars(self).items() if name != "words"}
+        return FitSettings(options=self.words.read(), **given)
