@@ -91,15 +91,17 @@ def catalogue(overview, stories=0):
     """For a page with no texts beside it."""
     topics = [each["cluster"] for each in overview["map"]["documents"]]
     columns = {name: [0] * len(topics) for name in ("behind", "unfit", "confidence", "typicality")}
-    columns |= {"topic": topics, "subtopic": topics, "storyParent": [0] * stories}
-    columns |= {"story": [-1] * len(topics), "day": [-(2**31)] * len(topics)}
+    columns |= {"cluster": topics, "subtopic": topics}
+    columns |= {"story": [-1] * len(topics), "date": [-(2**31)] * len(topics)}
     return {
         "first": 0,
         "count": len(topics),
         "latest": None,
         "dates": [],
         "reprints": 7,
-        "unfit": 4,
+        "unfit": [(0, 4)] if topics else [],
+        "heirs": [],
+        "saved": [],
         "arrivals": [],
         "subtopics": [
             each | {"id": each["cluster"], "parent": each["cluster"]}
@@ -107,7 +109,10 @@ def catalogue(overview, stories=0):
         ],
         "stories": [(id, overview["uncertain"][0]["title"], 2) for id in range(stories)],
         "columns": {
-            name: ("Int32Array", b64encode(zlib.compress(np.array(values, "<i4"))).decode())
+            name: {
+                "array": "Int32Array",
+                "data": b64encode(zlib.compress(np.int32(values))).decode(),
+            }
             for name, values in columns.items()
         },
         "shards": [{"file": "none.js", "first": 0, "count": len(topics), "digest": "0"}],

@@ -6,27 +6,12 @@ import pandas as pd
 import pytest
 from commands import amscluster
 from report.news import CODE, LAST_DAY, MARKUP, NEWS, TITLE, assignments, holding, save
+from report.page_actions import counts, expect, listed, saved
 
 from amscluster.report.html import texts
 from amscluster.run.results import overview
 
-expect = pytest.importorskip("playwright.sync_api").expect
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-
-
-def counts(page, count):
-    expect(page.locator("#tally b")).to_have_text(f"{count} document{'s' * int(count != 1)}")
-
-
-def listed(page):
-    return page.eval_on_selector_all("#articles > li", "all => all.map(li => +li.dataset.row)")
-
-
-def saved(page):
-    with page.expect_download() as download:
-        page.click("#save")
-    assert download.value.path().read_bytes().startswith(b"\xef\xbb\xbf")
-    return pd.read_csv(download.value.path(), keep_default_na=False)
 
 
 def dot(page, row):
@@ -318,6 +303,11 @@ def test_documents_that_fit_no_topic_are_counted_and_listed(visit, morning, tmp_
     page.click(f"text=No topic is a good match for {len(unfit)} documents.")
     counts(page, len(unfit))
     assert sorted(saved(page).id) == sorted(unfit.id)
+    sizes = table[table.fits].cluster.value_counts().tolist()
+    assert page.locator("#shares b").all_inner_texts() == [*map(str, sizes + [0] * 5)][:5]
+    assert page.inner_text("#shares small") == f"{sum(sizes[:1]) / (sum(sizes) or 1):.0%}"
+    page.click("#shares a")
+    counts(page, sum(sizes[:1]))
 
 
 def test_the_methods_counts_are_counted_after_a_fit_and_after_a_prediction(

@@ -294,3 +294,24 @@ def test_the_report_imports_no_slow_library():
 def test_the_reports_import_no_model():
     files = Path(report.__file__).parent.rglob("*.py")
     assert not [file.name for file in files if "amscluster.topics" in file.read_text("utf-8")]
+
+
+def test_each_language_links_to_its_own_figure(read, tmp_path):
+    (tmp_path / "translated").mkdir()
+    for name in ("a.png", "translated/a.svg"):
+        (tmp_path / name).touch()
+    figures = {"selectors": tmp_path / "a.png"}
+    page = read(samples.overview(), study(scores=samples.scores(), figures=figures))
+    assert page.xpath("//*[@class='downloads en']/a/@href") == ["./a.pdf", "./a.svg", "./a.png"]
+    assert page.xpath("//*[@class='downloads zh']/a/@href") == ["./translated/a.svg"]
+
+
+def test_an_unclear_k_says_why_in_sentences_that_stand_apart(read):
+    overview = samples.overview() | {"unjoined_scripts": ["Latin", "Chinese"]}
+    overview["k_curve"] |= {"clear": False, "doubts": ["stability"]}
+    page = read(overview)
+    assert "Other runs reproduce these topics poorly." in english(page.get_element_by_id("k"))
+    for chinese in page.find_class("zh"):
+        chinese.drop_tree()
+    lede = " ".join(page.find_class("lede")[0].text_content().split())
+    assert "clearly fits best. 2 documents had no usable text. Topics stay" in lede

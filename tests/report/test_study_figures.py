@@ -139,3 +139,13 @@ def test_the_latex_table_sets_the_best_in_bold_whoever_it_is():
     assert r"AMS & $\mathbf{0.810}_{\pm0.020}$ & $0.100_{\pm0.020}$ \\" in table
     assert "$K=5$ from the labels" in table
     assert table.isascii()
+
+
+def test_each_selectors_own_strongest_run_is_drawn():
+    scores = samples.scores(("chi", "tfidf"), (40,))
+    other = [row | {"method": "best_euclidean"} for row in scores if row["method"] == "best_cosine"]
+    other[0]["nmi"], other[1]["nmi"] = 0.85, 0.1  # it beats AMS with chi, and is poor on average
+    grid = ScoreGrid(scores + other)
+    assert list(draw(selector_figure, grid)[0].axes[0].lines[4].get_xdata()) == [0.76, 0.85]
+    panels = draw(ensemble_size_figure, grid)[0].axes[::2]
+    assert [axes.lines[2].get_ydata()[0] for axes in panels] == [0.76, 0.85]

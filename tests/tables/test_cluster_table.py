@@ -220,3 +220,27 @@ def test_new_rows_in_another_unit_are_refused(tmp_path, header, row):
     assert (again.clusters == fitted.clusters).all()
     with pytest.raises(InputError, match="is in g, and the model's was in kg"):
         predict_table(tmp_path / "a/model", tmp_path / "g.csv", tmp_path / "c", TableOptions())
+
+
+def test_headers_that_start_alike_keep_what_differs(run, tmp_path):
+    question = "How satisfied were you with the following part of our service: "
+    parts = ["price", "delivery", "packaging", "support"]
+    rows = np.random.default_rng(0).normal(np.eye(4).repeat(30, axis=0) * 9)
+    names = run([question + part for part in parts], rows, n_clusters=4).model.names
+    assert sorted(name.split(",")[0] for name in names) == sorted(
+        f"high How satisfied we…{part}" for part in parts
+    )
+    page = html.fromstring((tmp_path / "out/report.html").read_text("utf-8"))
+    headings = page.xpath("//*[@id='clusters']//thead//th")[2:]
+    assert [each.text_content().split("…")[1] for each in headings] == parts
+
+
+def test_the_page_says_which_check_k_failed_and_one_cluster_has_no_silhouette(run, tmp_path):
+    cloud = np.random.default_rng(0).normal(size=(300, 8))
+    assert run([*"abcdefgh"], cloud).choice.doubts == ("bend",)
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "falls about as fast" in page
+    assert '</a> <span class="en">Mean silhouette' in page
+    alike = write(tmp_path / "alike.csv", [*"abcdefgh"], cloud[:1] + cloud[:5] / 1000)
+    predict_table(tmp_path / "out/model", alike, tmp_path / "alike", TableOptions())
+    assert "Mean silhouette" not in (tmp_path / "alike/report.html").read_text("utf-8")

@@ -53,7 +53,8 @@ def test_each_rules_k_stands_beside_the_papers_and_the_true_one(folder):
     assert set(rows) == {(table, rule) for table in ("wine", "wine.1") for rule in RULES}
     wine, own = rows["wine", "change_rate"], rows["wine.1", "elbow"]
     assert (wine["paper_k"], wine["true_k"], wine["seeds"]) == ("4", "3", "2")
-    assert [rule for (_, rule), row in rows.items() if row["paper_k"]] == ["change_rate"]
+    papers = {rule: row["paper_k"] for (_, rule), row in rows.items() if row["paper_k"]}
+    assert papers == {"change_rate": "4", "silhouette": "3"}
     assert (own["picks"], own["paper_k"], own["true_k"]) == ("4 × 2", "", "")
 
 

@@ -140,3 +140,11 @@ def test_one_slip_of_a_date_does_not_matter(slip):
 def test_three_documents_against_one_is_no_headline():
     found = trends([{"a": 100, "b": 1}] * 8 + [{"a": 100, "b": 3}])
     assert not found.table.to_pandas().rising.any()
+
+
+@pytest.mark.parametrize("days", [1, 4])
+def test_nothing_rises_against_a_few_stale_items(days):
+    found = trends(
+        [{"a": 1, "b": 0}] * 20 + [{"a": 0}] * 6 + [{"a": 40 // days, "b": 40 // days}] * days
+    )
+    assert not found.table.to_pandas().rising.any()

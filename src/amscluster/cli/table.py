@@ -122,7 +122,8 @@ def _account(result: "TableResult") -> list[str]:
         lines.append(f"{verdict} {choice.k}, by the {choice.rule} rule{others}.")
         if choice.simplified:
             lines.append("The rule's peak, at a large K, was not clear, so it preferred a small K.")
-    lines.append(f"Mean silhouette {result.silhouette:.3f}.")
+    if result.silhouette is not None:
+        lines.append(f"Mean silhouette {result.silhouette:.3f}.")
     if result.agreement:
         lines.append(
             "Against {}: NMI {:.3f}, ARI {:.3f}.".format(data.label_column, *result.agreement)

@@ -45,8 +45,9 @@ _NOISE_DEVIATIONS = 4.5
 class KChoice:
     """The best of the `candidates` by one `rule`, which is `k`, and its `runners_up`.
 
-    `clear` is False if the data show no clear K. `curves` has each rule's values for the
-    candidates, and "cost" and "bend". `simplified` says that the elbow's was divided by K.
+    `clear` is False if the data show no clear K, and `doubts` then names the check that failed:
+    "bend", "silhouette" or "noise". `curves` has each rule's values for the candidates, and "cost"
+    and "bend". `simplified` says that the elbow's was divided by K.
     """
 
     k: int
@@ -56,6 +57,7 @@ class KChoice:
     curves: dict[str, np.ndarray]
     rule: str
     simplified: bool = False
+    doubts: tuple[str, ...] = ()
 
     @property
     def scores(self) -> np.ndarray:
@@ -125,24 +127,28 @@ def choose_k(
         "bend": bends,
     }
 
-    def ranked() -> tuple[int, bool, list[int]]:
+    def ranked() -> tuple[int, tuple[str, ...], list[int]]:
         k, *others = candidates[np.argsort(-curves[rule], kind="stable")].tolist()
-        clear = _is_a_bend(curves, k - k_min) and beats_noise(rows, k, metric, rng)
-        return k, clear, others[:_RUNNERS_UP]
+        doubts = _doubts_of_bend(curves, k - k_min)
+        if not doubts and not beats_noise(rows, k, metric, rng):
+            doubts = ("noise",)
+        return k, doubts, others[:_RUNNERS_UP]
 
-    k, clear, runners_up = ranked()
+    k, doubts, runners_up = ranked()
     # In few or skewed columns Calinski-Harabasz rises with K, and any ripple far out would win.
-    if simplified := rule == "elbow" and not clear and k > max(_FEW, k_min):
+    if simplified := rule == "elbow" and bool(doubts) and k > max(_FEW, k_min):
         curves[rule] = curves[rule] / candidates
-        k, clear, runners_up = ranked()
-    return KChoice(k, clear, runners_up, candidates, curves, rule, simplified)
+        k, doubts, runners_up = ranked()
+    return KChoice(k, not doubts, runners_up, candidates, curves, rule, simplified, doubts)
 
 
-def _is_a_bend(curves: dict[str, np.ndarray], place: int) -> bool:
+def _doubts_of_bend(curves: dict[str, np.ndarray], place: int) -> tuple[str, ...]:
     """Cutting up a long tail bends the cost a little too, but ruins the silhouette."""
     bend, silhouettes = curves["bend"][place], curves["silhouette"][: place + 1]
     is_kept = silhouettes[-1] >= _SILHOUETTE_KEPT * silhouettes.max()
-    return bool(bend >= (_CLEAR_BEND if is_kept else _SHARP_BEND))
+    if not bend >= _CLEAR_BEND:
+        return ("bend",)
+    return () if is_kept or bend >= _SHARP_BEND else ("silhouette",)
 
 
 def _checked(X: Any) -> np.ndarray:

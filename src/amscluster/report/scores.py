@@ -34,6 +34,7 @@ _METHOD_NAMES = {
     "ams": ("AMS", "AMS"),
     "mean": ("Mean of all runs", "全部运行的均值"),
     "consensus": ("Consensus", "共识聚类"),
+    "strongest": ("Strongest lowest-cost run", "最强的最低代价运行"),
     "delivered": ("Delivered clustering", "最终聚类"),
     **{key: (f"Mean {en} run", f"{zh}（均值）") for key, (en, zh) in METRIC_NAMES.items()},
     **{
@@ -105,6 +106,10 @@ class ScoreGrid:
         return self._rows.get((selector, size, method))
 
     def score(self, selector: str, size: int, method: str, measure: str) -> Score:
+        """The method "strongest" is that metric's lowest-cost run which scores highest here."""
+        if method == "strongest":
+            runs = [each for each in self.baselines if each.startswith("best_")]
+            method = next(iter(self.leaders(selector, size, measure, runs)), runs[0])
         return score(self.row(selector, size, method), measure)
 
     def leaders(
@@ -129,11 +134,6 @@ class ScoreGrid:
         cells = sorted((cell for cell in self.cells if cell[0] in selectors), key=lambda c: c[1])
         best = max(cells, key=lambda cell: self._judged(cell, "ams"))
         return *best, self._judged(best, "ams")
-
-    def strongest_run(self) -> str:
-        """The metric whose lowest-cost run is hardest to beat, as a method."""
-        runs = [method for method in self.baselines if method.startswith("best_")]
-        return min(runs, key=lambda method: self.tally(method).lead)
 
     def _judged(self, cell: tuple[str, int], method: str) -> float:
         return self.score(*cell, method, self.judge).value

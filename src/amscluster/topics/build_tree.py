@@ -94,7 +94,10 @@ def build_tree(
     labels = branches.clusters(together)
     topics = [Topic(n, "", [], [], each) for n, each in enumerate(_stability(labels, [*cuts]))]
     if curve:
-        curve["clear"] &= bool(not noise and np.mean([t.stability for t in topics]) >= _STABLE)
+        is_stable = np.mean([topic.stability for topic in topics]) >= _STABLE
+        checks = {"agreement": curve["clear"], "structure": not noise, "stability": is_stable}
+        curve["doubts"] = [check for check, has_passed in checks.items() if not has_passed]
+        curve["clear"] = not curve["doubts"]
     leaves, subtopics = _divided(words, together, graph, labels, seed)
     parents = np.array([subtopic.parent for subtopic in subtopics], np.int32)
     tree = Tree(branches, leaves, parents, np.arange(len(parents), dtype=np.int32))

@@ -27,11 +27,18 @@ READS_LABELS = ("† terms chosen by the labels", "† 用标签选词")
 _DELIVERED: Style = {"color": INK, "linewidth": 0.7, "linestyle": (0, (4, 3))}
 _HOLLOW = ("Hollow: terms chosen by the labels", "空心：用标签选词")
 _GAP = 0.14
+# AMS, the paper's baseline, and the two that are hardest to beat.
+_STYLES: dict[str, Style] = {
+    "ams": {"color": ACCENT, "marker": "o", "markersize": 2.8, "zorder": 3},
+    "mean": {"color": MUTED, "marker": "x"},
+    "strongest": {"color": PALETTE[1], "marker": "s", "markersize": 4.6, "mfc": "none"},
+    "consensus": {"color": PALETTE[2], "marker": "D", "markersize": 4.4, "mfc": "none"},
+}
 
 
 def selector_figure(canvas: Canvas, grid: ScoreGrid) -> None:
     """Figure 5: AMS and its baselines for each selector, at the largest T."""
-    size, styles = grid.sizes[-1], _styles(grid)
+    size, styles = grid.sizes[-1], _STYLES
     notes = [f"T = {size}; {_k(canvas, grid)}", *_notes(canvas, [grid])]
     height = 0.36 * len(grid.selectors)
     top = _begin(canvas, grid, height + 0.45, notes, linestyle="")
@@ -60,7 +67,7 @@ def ensemble_size_figure(canvas: Canvas, grid: ScoreGrid) -> None:
             canvas.write(x, y - 0.04, title, color=CAUTION if reads else INK)
             axes = canvas.panel(x, y, width, pitch - head)
             drawn = [score(grid.delivered, measure)]
-            for method, style in _styles(grid).items():
+            for method, style in _STYLES.items():
                 found = [grid.score(selector, size, method, measure) for size in grid.sizes]
                 values, spreads = _columns(found)
                 axes.plot(sizes, values, **style)
@@ -105,26 +112,11 @@ def variants_figure(canvas: Canvas, variants: Mapping[str, ScoreGrid]) -> None:
         _scale(axes, drawn)
 
 
-def _styles(grid: ScoreGrid) -> dict[str, Style]:
-    """AMS, the paper's baseline, and the two that are hardest to beat."""
-    return {
-        "ams": {"color": ACCENT, "marker": "o", "markersize": 2.8, "zorder": 3},
-        "mean": {"color": MUTED, "marker": "x"},
-        grid.strongest_run(): {
-            "color": PALETTE[1],
-            "marker": "s",
-            "markersize": 4.6,
-            "mfc": "none",
-        },
-        "consensus": {"color": PALETTE[2], "marker": "D", "markersize": 4.4, "mfc": "none"},
-    }
-
-
 def _begin(canvas: Canvas, grid: ScoreGrid, height: float, notes: list[str], **line: Any) -> float:
     """The methods' legend above, and the notes below."""
     keys = [
         Line2D([], [], label=canvas.say(*method_name(method)), **style, **line)
-        for method, style in _styles(grid).items()
+        for method, style in _STYLES.items()
     ]
     if row := grid.delivered:
         source = canvas.say(*K_SOURCES[row["n_clusters_from"]])

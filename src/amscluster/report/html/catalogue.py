@@ -62,7 +62,8 @@ class Catalogue(TypedDict):
     latest: int | None  # the first row of the latest update, if there has been one
     dates: list[str]  # the first and the last, leaving out slips; empty without dates
     reprints: int
-    unfit: int
+    unfit: list[tuple[int, int]]  # each topic, and its documents that do not fit it
+    heirs: list[tuple[str, int, str, int]]  # a merged node's level and id, and then its heir's
     arrivals: list[tuple[int, int]]  # each topic, and its documents in the latest update
     subtopics: list[Subtopic]
     stories: list[tuple[int, str, int]]  # id, headline and size; the most wanted first
@@ -82,7 +83,6 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
     unfit = ~placed["fits"].to_numpy() & (topics != NO_CLUSTER)
     behind = np.arange(len(placed)) - placed["original"].to_numpy()
     latest = edited.latest_update[1].start if edited.latest_update else None
-    arrivals = np.unique(topics[:0] if latest is None else topics[latest:], return_counts=True)
     dated = days[~np.isnat(days)]
     saved, columns = _saved_columns(edited)
     # `behind` says how many rows back the document that it reprints is.
@@ -97,8 +97,9 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
         "latest": latest,
         "dates": [str(day) for day in usual_span(dated)] if len(dated) else [],
         "reprints": int(np.count_nonzero(behind)),
-        "unfit": int(unfit.sum()),
-        "arrivals": list(zip(*(each.tolist() for each in arrivals), strict=True)),
+        "unfit": _counted(topics[unfit]),
+        "heirs": [(*node, *heir) for node, heir in edited.heirs.items()],
+        "arrivals": _counted(topics[:0] if latest is None else topics[latest:]),
         "subtopics": [
             each | {"keywords": each["keywords"][:_KEYWORDS]} for each in subtopics.to_pylist()
         ],
@@ -107,6 +108,12 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
         "saved": saved,
         "shards": shards,
     }
+
+
+def _counted(topics: np.ndarray) -> list[tuple[int, int]]:
+    return list(
+        zip(*(each.tolist() for each in np.unique(topics, return_counts=True)), strict=True)
+    )
 
 
 def _saved_columns(edited: "EditedRun") -> tuple[list[tuple[str, str | None]], dict[str, pa.Array]]:

@@ -20,7 +20,7 @@ from amscluster.run.results.overview import (
 __all__ = ["Study", "write_report"]
 
 PAGE_BYTES = 9_500_000
-_PASSED_ON = ("first", "count", "latest", "dates", "columns", "saved", "shards")
+_PASSED_ON = ("first", "count", "latest", "dates", "columns", "saved", "heirs", "shards")
 _VIEWS = {
     "neighbourhood": "近邻平滑",
     "diffusion": "扩散",
@@ -55,7 +55,9 @@ def write_report(
     texts: str = TEXTS_FOLDER,
 ) -> None:
     """Write one offline page of under 10 MB. `texts` leads from it to the catalogue's shards."""
-    clusters = overview["clusters"]
+    clusters, unfit = overview["clusters"], dict(catalogue["unfit"])
+    left_out = unfit if overview["kind"] == "predict" else {}  # of the topics' sizes and shares
+    clusters = [c | {"size": c["size"] - left_out.get(c["cluster"], 0)} for c in clusters]
     largest = charts.largest(clusters)
     curve, timeline, confusion = overview["k_curve"], overview["timeline"], overview["confusion"]
     bars = charts.timeline(timeline, clusters) if timeline else None
@@ -64,6 +66,8 @@ def write_report(
         "overview": overview,
         "catalogue": catalogue,
         "texts": texts,
+        "unfit": sum(unfit.values()),
+        "left_out": left_out,
         "assigned": sum(cluster["size"] for cluster in clusters),
         "names": {cluster["cluster"]: cluster["name"] for cluster in clusters},
         "largest": [clusters[place] for place in largest],

@@ -77,11 +77,10 @@ class _Images:
         self._folder, self._budget, self._language = folder, budget, language
 
     def take(self, png: Path) -> dict[str, Any]:
+        printed = [png.with_suffix(suffix) for suffix in (*PRINT_FORMATS, png.suffix)]
         links = {
-            suffix[1:].upper(): quote(
-                Path(os.path.relpath(png.with_suffix(suffix), self._folder)).as_posix()
-            )
-            for suffix in (*PRINT_FORMATS, png.suffix)
+            each: self._links(printed if each == self._language else [translation(png)])
+            for each in LANGUAGES
         }
         files = {each: png if each == self._language else translation(png) for each in LANGUAGES}
         size = sum(file.stat().st_size for file in files.values())
@@ -89,6 +88,11 @@ class _Images:
             return {"links": links, "sources": None}
         self._budget -= size
         return {"links": links, "sources": {each: _data_url(file) for each, file in files.items()}}
+
+    def _links(self, files: list[Path]) -> dict[str, str]:
+        """The address of each file, by the name of its format."""
+        paths = (Path(os.path.relpath(file, self._folder)) for file in files)
+        return {path.suffix[1:].upper(): quote(path.as_posix()) for path in paths}
 
 
 def study_parts(study: Study, folder: Path, image_bytes: int) -> dict[str, Any]:

@@ -23,12 +23,12 @@ from amscluster.util.progress import Progress
 _LINES = 2
 # The columns that come first, with the most width for each. Any other of ours follows them.
 _WIDEST = {
-    **{"id": 24, "date": 14, "title": 46, "cluster_name": 22, "subtopic_name": 24},
+    **{"id": 24, "date": 14, "time": 14, "title": 46, "cluster_name": 22, "subtopic_name": 24},
     **{"story_name": 32, "text": 70, "url": 24},
 }
 _WIDEST_OTHER = 30
 _PROSE = ("title", "text")
-_SHOWN_AGAIN = ("title", "date", "url")  # which are read from the input's own columns
+_SHOWN_AGAIN = ("title", "date", "moment", "url")  # which are read from the input's own columns
 # Few enough digits to be an amount, and not a telephone number or an id.
 _AMOUNT = r"^-?(0|[1-9]\d{0,8})(\.\d{1,6})?$"
 
@@ -63,15 +63,17 @@ class _Seen:
         if self.is_own and self.is_amounts:
             self.is_amounts = not pc.match_substring_regex(texts, _AMOUNT).false_count
 
-    def compare(self, column: pa.ChunkedArray, ours: pa.Table) -> None:
+    def compare(self, column: pa.ChunkedArray, ours: dict[str, pa.Array]) -> None:
         """Notes which of our columns say all that this one does."""
         if self.repeats:
+            if is_moment(column.type) and pa.types.is_timestamp(column.type):
+                column = column.cast(pa.timestamp("s"), safe=False)
             texts = blank_to_null(as_text(column))
             given = texts.is_valid()
             self.repeats = [
                 name
                 for name in self.repeats
-                if texts.filter(given).equals(as_text(ours[name]).filter(given))
+                if texts.filter(given).equals(ours[name].filter(given))
             ]
 
     @property
@@ -123,16 +125,24 @@ def _column(heading: str, seen: _Seen) -> Column:
     return Column(heading, heading, style, width_for(heading, seen.width, widest), link)
 
 
+def _said(ours: pa.Table) -> dict[str, pa.Array]:
+    """What our columns say that the input's own may say again, as text."""
+    said = {name: as_text(ours[name]) for name in ("title", "date", "url")}
+    midnight, space = (pa.scalar(text, pa.large_string()) for text in ("00:00:00", " "))
+    times = as_text(ours["time"]).fill_null(midnight) if "time" in ours.column_names else midnight
+    return said | {"moment": pc.binary_join_element_wise(said["date"], times, space)}
+
+
 def _batches(
     edited: EditedRun, changes: Changes, seen: dict[str, _Seen], say: Say
 ) -> Iterator[pa.RecordBatch]:
     """The documents by heading, with values that fit their cells."""
     headings = {column.name: say(column.heading) for column in columns_of("workbook")}
     for ours, theirs in document_tables(edited, "workbook"):
-        names = [*_WIDEST, *(name for name in ours.column_names if name not in _WIDEST)]
+        names = [name for name in {**_WIDEST, **headings} if name in ours.column_names]
         own = fitted(pa.chunked_array([theirs.column_names], pa.string()), Changes()).to_pylist()
         table = ours.select(names).rename_columns([headings[name] for name in names])
-        table, compared, values = beside(table, theirs.rename_columns(own)), ours, {}
+        table, compared, values = beside(table, theirs.rename_columns(own)), _said(ours), {}
         for heading, name in zip_longest(table.column_names, names):
             so_far = seen.setdefault(heading, _Seen(name))
             values[heading] = so_far.fit(table[heading])
@@ -141,8 +151,7 @@ def _batches(
             elif name == "url":
                 values[heading] = links(blank_to_null(values[heading]), changes)
                 # An address that is no link is shown only in the input's own column.
-                urls = pc.if_else(values[heading].is_valid(), ours["url"], None)
-                compared = ours.set_column(ours.column_names.index("url"), "url", urls)
+                compared["url"] = pc.if_else(values[heading].is_valid(), compared["url"], None)
             if name != "text":  # which is nearly all of the bytes
                 so_far.measure(values[heading])
             if so_far.is_own:

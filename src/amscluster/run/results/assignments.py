@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from amscluster.run.results.columns import document_tables
+from amscluster.run.results.columns import COLUMNS, document_tables
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.util.arrays import beside
 from amscluster.util.atomic import atomic
@@ -36,6 +36,8 @@ def assignment_tables(edited: EditedRun) -> Iterator[pa.Table]:
     read_by_name = _read_by_name(edited)
     for ours, theirs in document_tables(edited, "assignments"):
         theirs = theirs.drop_columns([name for name in theirs.column_names if name in read_by_name])
+        taken = {name.casefold() for name in theirs.column_names} & {*ours.column_names}
+        ours = ours.drop_columns([c.name for c in COLUMNS if c.yields and c.name in taken])
         table = beside(ours, theirs)
         names = table.column_names
         for place, name in enumerate(theirs.column_names, ours.num_columns):

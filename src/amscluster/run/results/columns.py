@@ -29,6 +29,7 @@ class Column:
     values: Callable[[EditedRun], Values | None] | None = None
     outputs: tuple[Output, ...] = ("assignments", "workbook", "page")
     names_of: str | None = None  # the level whose names it holds, which the page knows already
+    yields: bool = False  # the assignments leave it out if the input has a column of its name
 
     def all_values(self, edited: EditedRun) -> Values | None:
         if self.values:
@@ -57,6 +58,11 @@ def _reprint_of(edited: EditedRun) -> Values:
     return edited.run.columns("documents", ["id"])["id"].take(reprinted)
 
 
+def _time(edited: EditedRun) -> Values | None:
+    times = edited.run.columns("documents", ["time"])["time"]
+    return times.cast(pa.time32("s")) if times.null_count < len(times) else None
+
+
 def _fits(edited: EditedRun) -> Values | None:
     return edited.placed["fits"] if edited.run.origin.kind == "predict" else None
 
@@ -75,6 +81,7 @@ COLUMNS = [
     Column("reprint_of", ("Reprint of", "转载自"), _reprint_of, ("workbook",)),
     Column("fits", ("Fits", "与主题相符"), _fits),
     Column("date", ("Date", "日期"), _placed("date")),
+    Column("time", ("Time of day", "时刻"), _time, yields=True),
     Column("title", ("Title", "标题")),
     Column("url", ("Link", "链接"), outputs=_FOR_READERS),
     Column("text", ("Text", "正文"), outputs=_FOR_READERS),

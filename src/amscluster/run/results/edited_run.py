@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.run.edits.apply import Corrected
+from amscluster.run.edits.edit import Node
 from amscluster.run.results.tree_table import story_table, topic_table
 from amscluster.run.store import Run
 from amscluster.topics.changes import PLACE_COLUMNS, TopicChanges, apply_steps, needed_columns
@@ -24,6 +25,7 @@ class EditedRun:
     # that it reprints, or its own.
     placed: pa.Table
     tree: pa.Table  # topics.parquet
+    heirs: dict[Node, Node]  # where each merged topic is now
 
     @classmethod
     def of(cls, run: Run, corrected: Corrected) -> "EditedRun":
@@ -41,7 +43,7 @@ class EditedRun:
             story_table(run.headlines(), placed),
         )
         amendments = TopicChanges(corrected.topics, run.found.steps + corrected.steps)
-        return cls(run, amendments, placed, pa.concat_tables(tables))
+        return cls(run, amendments, placed, pa.concat_tables(tables), corrected.heirs)
 
     def at(self, level: str) -> pa.Table:
         return self.tree.filter(pc.equal(self.tree["level"], level))

@@ -7,7 +7,7 @@ start, so it uses only the standard library.
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 OVERVIEW_FILE = "overview.json"
 REPORTED = 200_000  # the most documents that the report lists and searches: the latest
@@ -44,6 +44,7 @@ class KCurve(TypedDict):
     scores: list[float]  # higher is better
     runners_up: list[int]
     clear: bool
+    doubts: NotRequired[list[str]]  # the checks that an unclear K failed; older models lack it
 
 
 class DocumentMap(TypedDict):
@@ -100,6 +101,7 @@ class Riser(TypedDict):
     level: Literal["topic", "subtopic", "story"]
     id: int
     name: str
+    size: int  # in the whole run
     recent: int
     expected: float
     score: float

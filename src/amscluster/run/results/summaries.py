@@ -125,7 +125,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
         ],
         "stories": _story_summary(stories),
         "update": _update(edited),
-        "rising": _rising(trends) if trends else None,
+        "rising": _rising(edited, trends) if trends else None,
         "edits": [without_secrets(note) for note in notes],
         "k_curve": cast(KCurve | None, summary.k_curve),
         "map": {"documents": [shown[row] for row in mapped], "x": x, "y": y},
@@ -152,13 +152,12 @@ def _update(edited: EditedRun) -> Update | None:
     }
 
 
-def _rising(trends: Trends) -> Rising:
+def _rising(edited: EditedRun, trends: Trends) -> Rising:
     rising = trends.table.filter(trends.table["rising"]).drop_columns("rising")
-    return {
-        "first": trends.first,
-        "last": trends.last,
-        "risers": rising[:_LISTED].to_pylist(),
-    }
+    risers = rising[:_LISTED].to_pylist()
+    for riser in risers:
+        riser["size"] = edited.looked_up(riser["level"], "size", pa.array([riser["id"]]))[0].as_py()
+    return {"first": trends.first, "last": trends.last, "risers": risers}
 
 
 class ExampleRows:

@@ -1,4 +1,4 @@
-"""Documents counted by topic and date."""
+"""Documents counted by topic and date, and the stray dates that such counts leave out."""
 
 from typing import Literal
 
@@ -11,6 +11,9 @@ _MAX_PERIODS = 90
 # Dates beyond a gap this long are slips, if hardly any documents have them.
 _GAP, _STRAY_SHARE = 60, 0.01
 _PLACEHOLDER_GAP = 3650  # a program that has no date writes 1970 or 1900, however often
+# So are a few after the last full day, if they are far fewer than such a time usually brings.
+_SLIPS, _SLIP_SHARE, _THIN = 2, 0.005, 0.15
+_WEEK = 7
 _UNITS: tuple[Literal["day", "week", "month", "year"], ...] = ("day", "week", "month", "year")
 
 
@@ -30,6 +33,18 @@ def usual_span(days: np.ndarray) -> tuple[np.datetime64, np.datetime64]:
     is_start |= (gaps > _PLACEHOLDER_GAP) & (distinct[:-1] <= np.datetime64("1970-01-02"))
     first = np.flatnonzero(is_start[:last]).max(initial=-1) + 1
     return distinct[first], distinct[last]
+
+
+def latest_day(days: np.ndarray) -> np.datetime64:
+    """The last day, but for a few documents that come when far more would, and may be slips."""
+    start, end = usual_span(days)
+    distinct, counts = np.unique(days[(days >= start) & (days <= end)], return_counts=True)
+    totals = np.concatenate([[0], counts.cumsum()])
+    weeks = totals[1:] - totals[distinct.searchsorted(distinct - _WEEK, "right")]
+    rates = weeks / np.minimum((distinct - start).astype(int) + 1, _WEEK)
+    later, due = totals[-1] - totals[1:], rates * (end - distinct).astype(int)
+    is_last = (later <= np.maximum(_SLIPS, _SLIP_SHARE * weeks)) & (later <= _THIN * due)
+    return distinct[is_last.argmax()]
 
 
 def timeline(placed: pa.Table, topics: list[int]) -> Timeline | None:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from amscluster.cluster.groups import membership
 from amscluster.run.results.edited_run import EditedRun
-from amscluster.run.results.timeline import days_of, usual_span
+from amscluster.run.results.timeline import days_of, latest_day
 from amscluster.stories.signature import as_rows
 from amscluster.stories.vectors import Vectors
 from amscluster.topics.summary import COLUMN_OF
@@ -20,7 +20,6 @@ _PAST_DAYS, _PAST_DOCUMENTS = 90, 200  # the past is at least so long, and so fu
 _FEW_PERIODS = 3
 _LEAST_EXPECTED = 0.5
 _COMPARED, _ALIKE = 5000, 0.7
-_SLIPS, _SLIP_SHARE, _THIN = 2, 0.005, 0.15
 
 
 @dataclass(frozen=True)
@@ -37,17 +36,22 @@ def find_trends(edited: EditedRun) -> Trends | None:
     dated = np.flatnonzero(~np.isnat(days))
     if not len(dated):
         return None
-    last = _latest(days[dated])
+    last = latest_day(days[dated])
     ages = (last - days[dated]).astype(np.int64)
     ordered = np.sort(ages[ages >= 0])
     if not ordered[-1]:
         return None
     span = np.quantile(ordered, 0.95) + 1
-    length = int(min(ordered[:_ENOUGH][-1] + 1, _WEEK, max(span // 3, 1)))
+    # The period leaves two thirds of the days to the past, and half of the documents.
+    longest = max(min(span // 3, ordered[len(ordered) // 2]), 1)
+    length = int(min(ordered[:_ENOUGH][-1] + 1, _WEEK, longest))
     reach = max(length + _PAST_DAYS - 1, ordered[ordered >= length][:_PAST_DOCUMENTS][-1])
     within = (ages >= 0) & (ages <= reach)
     rows, periods = dated[within], np.unique(ages[within] // length, return_inverse=True)[1]
     is_report = placed["original"].to_numpy()[rows] == rows
+    sizes = np.bincount(periods[is_report] > 0, minlength=2)
+    # A few stale items in a feed say nothing of what is usual.
+    has_past = sizes[1] >= min(sizes[0] / 2, _PAST_DOCUMENTS)
     tables = []
     for level, column in COLUMN_OF.items():
         nodes = _nodes(edited, level)
@@ -55,16 +59,16 @@ def find_trends(edited: EditedRun) -> Trends | None:
         (recent, before), (reports, earlier) = (
             _counts(ids[among], periods[among], wanted) for among in (slice(None), is_report)
         )
-        sizes = np.bincount(periods[is_report] > 0, minlength=2)
-        score = _score(reports, earlier, sizes)
-        if level == "story":
-            rising = np.flatnonzero(score >= RISING)
-            window = rows[is_report], ids[is_report], periods[is_report] > 0
-            alike = _forerunners(edited, wanted[rising], *window)
-            before[rising], earlier[rising] = before[rising] + alike, earlier[rising] + alike
-            score = _score(reports, earlier, sizes)
-        else:
+        score = _score(reports, earlier, sizes) * has_past
+        is_new = (nodes["added"].to_numpy() > 0) | (level == "story")
+        new = np.flatnonzero((score >= RISING) & is_new)
+        window = rows[is_report], ids[is_report], periods[is_report] > 0
+        alike = _forerunners(edited, wanted[new], *window)
+        before[new], earlier[new] = before[new] + alike, earlier[new] + alike
+        score = _score(reports, earlier, sizes) if has_past else np.zeros(len(nodes))
+        if level != "story":
             score /= _swing(ids[is_report], periods[is_report], wanted)
+        nodes = nodes.drop_columns("added")
         expected = before * np.count_nonzero(periods == 0) / np.count_nonzero(periods)
         columns = {
             "recent": recent.astype(int),
@@ -83,19 +87,7 @@ def _nodes(edited: EditedRun, level: str) -> pa.Table:
     if level == "subtopic":  # a topic's only one would say the same again
         parents = nodes["parent"].to_numpy().astype(int)
         nodes = nodes.filter(np.bincount(parents)[parents] > 1)
-    return nodes.select(["level", "id", "name"])
-
-
-def _latest(days: np.ndarray) -> np.datetime64:
-    """The last day, but for a few documents that come when far more would, and may be slips."""
-    start, end = usual_span(days)
-    distinct, counts = np.unique(days[(days >= start) & (days <= end)], return_counts=True)
-    totals = np.concatenate([[0], counts.cumsum()])
-    weeks = totals[1:] - totals[distinct.searchsorted(distinct - _WEEK, "right")]
-    rates = weeks / np.minimum((distinct - start).astype(int) + 1, _WEEK)
-    later, due = totals[-1] - totals[1:], rates * (end - distinct).astype(int)
-    is_last = (later <= np.maximum(_SLIPS, _SLIP_SHARE * weeks)) & (later <= _THIN * due)
-    return distinct[is_last.argmax()]
+    return nodes.select(["level", "id", "name", "added"])
 
 
 def _counts(ids: np.ndarray, periods: np.ndarray, wanted: np.ndarray) -> list[np.ndarray]:
@@ -114,30 +106,27 @@ def _score(recent: np.ndarray, past: np.ndarray, totals: np.ndarray) -> np.ndarr
 
 
 def _forerunners(
-    edited: EditedRun,
-    stories: np.ndarray,
-    rows: np.ndarray,
-    ids: np.ndarray,
-    is_past: np.ndarray,
+    edited: EditedRun, nodes: np.ndarray, rows: np.ndarray, ids: np.ndarray, is_past: np.ndarray
 ) -> np.ndarray:
-    """How many earlier reports outside each story are as like it as its own are.
+    """How many earlier reports outside each of some stories or topics are as like it as its own.
 
     Stories are bounded in time, so whatever is always in the news makes a new one every week.
+    And when an update makes a topic, the earlier reports on its subject stay where they were.
     """
-    if not len(stories) or not is_past.any():
-        return np.zeros(len(stories))
-    past, own = np.flatnonzero(is_past), np.flatnonzero(np.isin(ids, stories) & ~is_past)
+    if not len(nodes) or not is_past.any():
+        return np.zeros(len(nodes))
+    past, own = np.flatnonzero(is_past), np.flatnonzero(np.isin(ids, nodes) & ~is_past)
     past = past[np.argsort(edited.placed["hash"].to_numpy()[rows[past]])[:_COMPARED]]
     terms = edited.run.take("assigned", rows[np.concatenate([own, past])], ["terms"])["terms"]
-    packed = as_rows(terms, np.uint32)
-    vectors, which = Vectors.of(packed, [packed]).rows, stories.searchsorted(ids[own])
+    packed, order = as_rows(terms, np.uint32), nodes.argsort()
+    vectors, which = Vectors.of(packed, [packed]).rows, order[nodes[order].searchsorted(ids[own])]
     sums, sizes = membership(which) @ vectors[: len(own)], np.bincount(which)
-    # The mean likeness of two of a story's reports, and that of each earlier one to them.
+    # The mean likeness of two of a node's reports, and that of each earlier one to them.
     within = (row_squares(sums) - sizes) / np.maximum(sizes * (sizes - 1), 1)
     likeness = (vectors[len(own) :] @ sums.T).tocoo()
-    report, story = likeness.coords
-    is_alike = likeness.data / sizes[story] >= _ALIKE * within[story]
-    found = np.bincount(story, is_alike & (ids[past][report] != stories[story]), len(stories))
+    report, node = likeness.coords
+    is_alike = likeness.data / sizes[node] >= _ALIKE * within[node]
+    found = np.bincount(node, is_alike & (ids[past][report] != nodes[node]), len(nodes))
     return found * is_past.sum() / len(past)
 
 

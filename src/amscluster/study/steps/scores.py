@@ -90,6 +90,7 @@ def _averaged(repeats: list[Row]) -> Row:
 def _delivered(model: Path, assigned: Path, classes: Path) -> Row:
     summary = load_summary(model)
     clusters = read_table(assigned, ["cluster"])["cluster"].to_numpy()
+    count = len(np.unique(clusters[clusters >= 0]))
     return {
         "selector": "all_terms",
         "T": summary.n_runs,
@@ -97,8 +98,8 @@ def _delivered(model: Path, assigned: Path, classes: Path) -> Row:
         "uses_labels": False,
         **Classes.read(classes).score(clusters),
         "ss": summary.agreement,
-        "silhouette": summary.silhouette,
+        "silhouette": summary.silhouette if count > 1 else None,
         "metric": summary.metric,
-        "n_clusters": len(np.unique(clusters[clusters >= 0])),
+        "n_clusters": count,
         "n_clusters_from": "chosen" if summary.k_curve else "config",
     }

@@ -3,13 +3,14 @@
 import math
 import re
 from collections import defaultdict
+from os.path import commonprefix
 
 import numpy as np
 
 from amscluster.study.tables.model import ColumnScale
 
 _NOTABLE = 0.4  # standard deviations from the mean that earn a column a place in a name
-_COLUMN_LENGTH = 40
+_COLUMN_LENGTH, _KEPT_START = 40, 16
 _MAX_DIGITS = 17
 _AVERAGE = ("near the average", "接近平均")
 
@@ -21,7 +22,7 @@ def name_clusters(
     spreads = points.std(axis=0)
     spreads = np.where(spreads > 0, spreads, 1)
     scores = (centres - points.mean(axis=0)) / spreads
-    shown = [feature[:_COLUMN_LENGTH] for feature in features]
+    shown = short_names(features)
     notable = [
         [at for at in np.argsort(-np.abs(row))[:2].tolist() if abs(row[at]) >= _NOTABLE]
         for row in scores
@@ -51,12 +52,32 @@ def name_clusters(
     return names
 
 
+def short_names(features: list[str]) -> list[str]:
+    """The columns' names, cut to a length at which they still differ.
+
+    Those that start alike for all of that length keep its start, and what follows it.
+    """
+    alike = defaultdict(list)
+    for feature in features:
+        alike[feature[:_COLUMN_LENGTH]].append(feature)
+    short = {}
+    for start, group in alike.items():
+        if len(set(group)) == 1:
+            short[group[0]] = start
+            continue
+        shared = commonprefix(group)  # noqa: RUF071, since these are no paths
+        done = len(re.sub(r"[^\W_]{0,12}$", "", shared, flags=re.A))  # not in mid-word
+        ends = short_names([feature[done:] for feature in group])
+        short |= {f: f"{shared[:_KEPT_START]}…{end}" for f, end in zip(group, ends, strict=True)}
+    return [short[feature] for feature in features]
+
+
 def named_columns(names: list[str], features: list[str]) -> list[int]:
     """The columns that these names mention. A saved model keeps only the names."""
     text = "".join(f", {name}, " for name in names)
     return [
         at
-        for at, column in enumerate(feature[:_COLUMN_LENGTH] for feature in features)
+        for at, column in enumerate(short_names(features))
         if f", {column} ≈ " in text
         or any(f", {_trait(column, is_high)}, " in text for is_high in (True, False))
     ]

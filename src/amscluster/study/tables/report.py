@@ -10,7 +10,7 @@ from amscluster.cluster.k_choice import KChoice
 from amscluster.report.html import charts
 from amscluster.report.html.page import both, clip, write_page
 from amscluster.run.results.overview import Cluster, Confusion, KCurve
-from amscluster.study.tables.names import in_chinese, named_columns
+from amscluster.study.tables.names import in_chinese, named_columns, short_names
 
 if TYPE_CHECKING:
     from amscluster.study.tables.result import TableResult
@@ -54,7 +54,7 @@ def write_table_report(result: "TableResult", path: Path) -> None:
         result=result,
         k=len(clusters),
         largest=largest,
-        cluster_names=[both(clip(n, 160), clip(in_chinese(n), 160)) for n in result.model.names],
+        cluster_names=[both(clip(n, 200), clip(in_chinese(n), 200)) for n in result.model.names],
         listed=LISTED_COLUMNS,
         profile=_profile(result, means, [each["name"] for each in largest]),
         profile_columns=PROFILE_COLUMNS,
@@ -89,6 +89,7 @@ def _k_curve(result: "TableResult") -> KCurve | None:
         scores=choice.scores.tolist(),
         runners_up=choice.runners_up,
         clear=choice.clear,
+        doubts=[*choice.doubts],
     )
 
 
@@ -115,10 +116,11 @@ def _profile(result: "TableResult", means: np.ndarray, names: list[str]) -> list
     scores = np.nan_to_num((means - overall) / np.where(spreads > 0, spreads, 1))
     named = named_columns(names, result.model.features)
     ranked = list(dict.fromkeys([*named, *np.argsort(-np.abs(scores).mean(axis=0)).tolist()]))
+    headings = short_names(result.model.features)
     shown = sorted(ranked[: max(PROFILE_COLUMNS, len(named))])
     return [
         {
-            **_heading(result.model.features[at]),
+            **_heading(headings[at]),
             "means": means[:, at].tolist(),
             "scores": scores[:, at].tolist(),
             "overall": float(overall[at]),
@@ -130,7 +132,7 @@ def _profile(result: "TableResult", means: np.ndarray, names: list[str]) -> list
 
 def _heading(column: str) -> dict[str, Any]:
     """The pieces between which a heading may wrap, and the column's width in letters."""
-    pieces = re.split(r"(?<=[_/])|(?<=[a-z])(?=[A-Z])", clip(column, 41))
+    pieces = re.split(r"(?<=[_/])|(?<=[a-z])(?=[A-Z])", clip(column, 100))
     words = " ".join(pieces).split()
     widths = [len(word) if word.isascii() else 2 * len(word) for word in words]
     return {"pieces": pieces, "letters": 2 + max([6, *widths])}

@@ -45,8 +45,12 @@ class TableResult:
         return self.model.scaling.restore(means), sizes
 
     @cached_property
-    def silhouette(self) -> float:
-        return float(mean_silhouettes(self.points, [self.clusters[self.placed]], "euclidean")[0])
+    def silhouette(self) -> float | None:
+        """None if all rows are in one cluster, since it compares each row's with another."""
+        clusters = self.clusters[self.placed]
+        if len(np.unique(clusters)) < 2:
+            return None
+        return float(mean_silhouettes(self.points, [clusters], "euclidean")[0])
 
     @cached_property
     def agreement(self) -> tuple[float, float] | None:

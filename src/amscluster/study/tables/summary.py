@@ -83,7 +83,7 @@ def _selection(study: Record, rule: str) -> Record:
         "picks": ", ".join(f"{k} × {count}" for k, count in counts),
         "k_lowest": min(picks),
         "k_highest": max(picks),
-        "paper_k": study["paper_k"][rule] if rule == "change_rate" else None,
+        "paper_k": study["paper_k"].get(rule),
         "true_k": study["true_k"],
         "k_max": study["k_max"][rule],
         "seeds": len(picks),

@@ -1,6 +1,6 @@
 // The selection lives in the address, so that Back, a reload and a bookmark all keep it.
 const LEVELS = ["topic", "subtopic", "story"];
-const FILTERS = ["q", ...LEVELS, "from", "to", "unfit", "latest"];
+const FILTERS = ["q", ...LEVELS, "from", "to", "fit", "unfit", "latest"];
 const NO_NODE = { topic: null, subtopic: null, story: null };
 
 function readAddress(hash = location.hash) {
@@ -9,7 +9,13 @@ function readAddress(hash = location.hash) {
   for (const [key, value] of given) {
     if ([...LEVELS, "doc"].includes(key) && /^-?\d+$/.test(value)) state[key] = +value;
     if (["from", "to"].includes(key) && /^\d{4}-\d\d-\d\d$/.test(value) && !isNaN(dayOf(value))) state[key] = value;
-    if (["q", "order", "unfit", "latest"].includes(key) && value.trim()) state[key] = value;
+    if (["q", "order", "fit", "unfit", "latest"].includes(key) && value.trim()) state[key] = value;
+  }
+  // A bookmark may name a topic that has since been merged into another.
+  for (const [level, id, heirLevel, heir] of run.heirs) {
+    if (state[level] !== id) continue;
+    delete state[level];
+    Object.assign(state, { [heirLevel]: heir });
   }
   return state;
 }
@@ -19,8 +25,16 @@ function addressWith(changes) {
   return `#${new URLSearchParams(Object.entries(state).filter(([, value]) => (value ?? "") !== ""))}`;
 }
 
+// An entry in the history also keeps how far its lists are unfolded, and whether it is an article
+// that was opened over the entry before it.
+const remembered = () => history.state ?? {};
+const remember = (facts) => history.replaceState({ ...remembered(), ...facts }, "");
+
 function visit(address, { replace = false } = {}) {
-  if (address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", address);
+  const [from, to] = [readAddress(), readAddress(address)];
+  const isSameList = JSON.stringify({ ...from, doc: undefined }) === JSON.stringify({ ...to, doc: undefined });
+  const facts = isSameList ? { ...remembered(), isOver: "doc" in to && (!replace || remembered().isOver) } : {};
+  if (address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](facts, "", address);
   refresh();
 }
 

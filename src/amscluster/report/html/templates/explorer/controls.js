@@ -46,6 +46,9 @@ function showLoss() {
   ));
 }
 
+// What sticks below the tools must leave room for their notices.
+new ResizeObserver(([{ target }]) => explorer.style.setProperty("--tools", `${target.offsetHeight}px`)).observe(find(".tools"));
+
 for (const type of ["input", "compositionend"]) find("#query").addEventListener(type, searchSoon);
 find("#query").addEventListener("focus", texts.survey); // the texts load while the words are typed
 find("#query").addEventListener("keydown", (event) => event.key === "Enter" && searchSoon(event, 0));
@@ -71,6 +74,7 @@ for (const chart of document.querySelectorAll(".cluster .spark")) {
     const at = clamp(Math.floor(((clientX - left) / width) * (run.edges.length - 1)), 0, run.edges.length - 2);
     const { select } = chart.closest(".cluster").querySelector("h3 a").dataset;
     visit(`#${select}&from=${run.edges[at]}&to=${isoDate(dayOf(run.edges[at + 1]) - 1)}`);
+    find("#heading").focus({ preventScroll: true });
     reveal();
   });
 }
@@ -86,9 +90,12 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   const address = link.getAttribute("href");
   const wanted = readAddress(address);
-  if ("doc" in wanted) return change({ doc: wanted.doc });
+  if ("doc" in wanted) return change({ doc: wanted.doc }, { replace: "doc" in readAddress() });
   if (address.includes("=") || link.closest("#explore, #reader")) {
+    // The keyboard follows the eye, from another part of the page to the list.
+    const isOutside = !link.closest("#explore");
     visit(address);
+    if (isOutside) find("#heading").focus({ preventScroll: true });
     reveal();
     return;
   }

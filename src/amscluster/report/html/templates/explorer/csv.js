@@ -19,9 +19,20 @@ async function saveCsv({ rows }, goOn) {
   const columns = { ...Object.fromEntries(run.saved.map((each) => [each[0], maker(each)])), row: (row) => row + run.first + 1 };
   const makers = Object.values(columns);
   const lines = new Map(rows.map((row) => [row, ""]));
+  let [textless, nameless] = [0, 0];
   await texts.readAround(rows, (row, article) => {
-    if (lines.has(row)) lines.set(row, `${makers.map((make) => cell(make(row, article))).join(",")}\r\n`);
+    if (!lines.has(row)) return;
+    lines.set(row, `${makers.map((make) => cell(make(row, article))).join(",")}\r\n`);
+    textless += !article?.isWhole;
+    nameless += !article;
   }, goOn);
+  const [some, fewer, total] = [textless, nameless, rows.length].map(number);
+  fill(
+    find("#unsaved"),
+    say(`The saved file lacks the texts of ${some} of its ${total} documents`, `保存的文件共 ${total} 篇，其中 ${some} 篇缺少正文`),
+    nameless && say(`, and the ids and titles of ${fewer}`, `，${fewer} 篇缺少编号和标题`),
+    say(`. To save them too, open this page beside its folder ${run.folder}/.`, `。要保存完整内容，请把本页与 ${run.folder}/ 文件夹放在一起后再打开。`),
+  ).hidden = !textless;
 
   const [all, pieces, breathe] = [[...lines.values()], [`\ufeff${Object.keys(columns).join(",")}\r\n`], breather()];
   for (let at = 0; at < all.length; at += 1000) {
@@ -29,6 +40,6 @@ async function saveCsv({ rows }, goOn) {
     await breathe();
   }
   const href = URL.createObjectURL(new Blob(pieces, { type: "text/csv" }));
-  Object.assign(element("a"), { href, download: "selection.csv" }).click();
+  Object.assign(element("a"), { href, download: textless ? "selection-incomplete.csv" : "selection.csv" }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

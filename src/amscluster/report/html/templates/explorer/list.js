@@ -19,7 +19,7 @@ const articleList = (() => {
     const [text, id] = [element("div.opening"), element("span.id")];
     const item = element("li", link, text, element(
       "div.byline",
-      element("time", isoDate(column.day[row])),
+      element("time", whenOf(row)),
       element("span", swatch(row), (level && subtopics.get(column.subtopic[row])?.name) || topicOf(row).name),
       level !== "story" && column.behind[row] && element("em", say("reprint", "转载")),
       column.unfit[row] && element("em", say("fits no topic", "与各主题不符")),
@@ -51,7 +51,11 @@ const articleList = (() => {
     const count = number(reprints.length);
     const summary = element("summary", say(`${count} reprint${reprints[1] ? "s" : ""}`, `${count} 篇转载`));
     const fold = element("details", Object.assign(summary, { tabIndex: -1 }));
-    fold.addEventListener("toggle", () => fold.append(element("ul.documents", reprints.map(entry))), { once: true });
+    fold.open = remembered().reprints?.includes(row);
+    fold.addEventListener("toggle", () => {
+      if (fold.children.length === 1) fold.append(element("ul.documents", reprints.map(entry)));
+      remember({ reprints: [...list.querySelectorAll("li:has(> [open])")].map((each) => +each.dataset.row) });
+    });
     item.append(fold);
     return item;
   }
@@ -66,9 +70,10 @@ const articleList = (() => {
     return [...families.values()];
   }
 
-  function extend() {
-    const added = groups.slice(list.children.length, list.children.length + PAGE).map((each) => folded([each].flat()));
+  function extend(count = PAGE) {
+    const added = groups.slice(list.children.length, list.children.length + count).map((each) => folded([each].flat()));
     list.append(...added);
+    if (list.children.length > count) remember({ articles: list.children.length });
     more.hidden = list.children.length >= groups.length;
     return added[0]?.firstChild;
   }
@@ -90,15 +95,19 @@ const articleList = (() => {
     selection = next;
     const { rows, anywhere, level, found, state } = selection;
     const known = texts.lost().count ? rows.filter(texts.isKnown) : rows;
+    const whole = level === "story" ? column.story.filter((id) => id === state.story).length : 0;
     const unlisted = rows.length - known.length;
     groups = level === "story" ? withReprints(known) : known;
     waiting.disconnect();
     list.replaceChildren();
-    extend()?.setAttribute("tabindex", 0);
+    extend(remembered().articles)?.setAttribute("tabindex", 0);
     fill(
       find("#remark"),
       found?.named != null && articleLink(found.named, "a", say(`Open the document whose id is ${state.q}`, `打开编号为 ${state.q} 的文档`)),
-      !rows.length && element("span", say("No document is in this selection.", "没有符合当前条件的文档。")),
+      !rows.length && element("span", state.from > state.to
+        ? linkTo({ from: state.to, to: state.from }, "a", say("The first date is after the last. Swap them", "起始日期晚于截止日期。交换两者"))
+        : say("No document is in this selection.", "没有符合当前条件的文档。")),
+      rows.length < whole && Object.assign(element("a", say(`Read the whole story (${number(whole)})`, `查看整个事件（${number(whole)}）`)), { href: `#story=${state.story}` }),
       !rows.length && anywhere.length && nodeLink({}, "a", say(`Look in all topics (${number(anywhere.length)})`, `在全部主题中查看（${number(anywhere.length)}）`)),
       unlisted && element("span", say(`${number(unlisted)} of them cannot be listed without their texts.`, `其中 ${number(unlisted)} 篇缺少文本，无法列出。`)),
     );

@@ -1,5 +1,5 @@
 // Draws every view from the address, whenever that changes.
-let [drawn, drawnFor, turns] = [null, null, 0];
+let [drawn, drawnFor, drawnAddress, turns] = [null, null, null, 0];
 
 async function refresh() {
   const state = readAddress();
@@ -9,6 +9,8 @@ async function refresh() {
   reader.show(state);
   if (identity() !== drawnFor) {
     drawnFor = null;
+    if (addressWith({}) !== drawnAddress) find("#unsaved").hidden = true;
+    drawnAddress = addressWith({});
     explorer.ariaBusy = true;
     const found = state.q && (await search(state.q, (share) => {
       if (turn === turns) fill(find("#tally"), `${say("Searching…", "正在搜索…")} ${Math.floor(100 * share)}%`);
@@ -29,8 +31,8 @@ function draw(selection) {
   if (!focused.isConnected) (find(`#tree [data-node="${focused.dataset.node}"]`) ?? find("#heading")).focus({ preventScroll: true });
 }
 
-find("#save").addEventListener("click", async ({ currentTarget: control }) => {
-  if (explorer.ariaBusy === "true" || control.ariaDisabled === "true") return;
+find("#save").addEventListener("click", async ({ currentTarget: control, detail: clicks }) => {
+  if (clicks > 1 || explorer.ariaBusy === "true" || control.ariaDisabled === "true") return;
   control.ariaDisabled = true;
   await saveCsv(drawn, (share) => fill(find("#saving"), ` ${Math.floor(100 * share)}%`));
   fill(find("#saving"));

@@ -77,6 +77,16 @@ const map = (() => {
       view.zoomBy(factor);
     });
   }
+  stage.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const factor = { "+": 2, "=": 2, "-": 0.5 }[event.key];
+    const step = view.zoom > 1 && { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key];
+    if (!factor && !step) return;
+    event.preventDefault();
+    mark(null);
+    if (factor) view.zoomBy(factor);
+    else view.drag(...step.map((way) => (way * stage.clientWidth) / 8));
+  });
   for (const type of ["pointerover", "focusin"]) {
     find("#articles").addEventListener(type, ({ target }) => mark(dots.get(+target.closest("li")?.dataset.row)));
   }
@@ -97,6 +107,7 @@ const map = (() => {
       const share = say(`${some} of these ${all} have a dot. `, `这 ${all} 篇中有 ${some} 篇画在图上。`);
       fill(find("#mapped"), selected.length < rows.length && [share, scopeOf(selection)]);
       view.topic = nodes[0]?.id ?? null;
+      if (isFiltered) view.follow(selected);
       view.placeLabels();
       mark(null);
     },

@@ -20,6 +20,17 @@ function mapView(stage) {
 
   view.drag = (across, down) => view.look(view.left - across / scale(), view.top - down / scale());
 
+  // A zoomed map goes to the middle of these dots, unless most of them show already.
+  view.follow = (dots) => {
+    const [across, down] = [width / view.zoom, height / view.zoom];
+    const shows = ({ x, y }) => x >= view.left && x <= view.left + across && y >= view.top && y <= view.top + down;
+    if (2 * dots.filter(shows).length >= dots.length) return;
+    const [x, y] = ["x", "y"].map((axis) => dots.map((dot) => dot[axis]).sort((a, b) => a - b)[dots.length >> 1]);
+    const away = (dot) => Math.hypot(dot.x - x, dot.y - y);
+    const middle = dots.reduce((best, dot) => (away(dot) < away(best) ? dot : best));
+    view.look(middle.x - across / 2, middle.y - down / 2);
+  };
+
   // The first step goes towards the selected topic, and later ones stay where the reader is.
   view.zoomBy = (factor) => {
     const middle = { x: view.left + width / view.zoom / 2, y: view.top + height / view.zoom / 2 };

@@ -2,7 +2,7 @@
 const reader = (() => {
   const dialog = find("#reader");
   const [earlier, later] = [find("#previous"), find("#next")];
-  let [shown, current] = [null, null];
+  let [shown, current, isClosing, wasClicked] = [null, null, false, false];
 
   function facts(row) {
     const nodes = trail({ topic: column.topic[row], subtopic: column.subtopic[row] });
@@ -11,7 +11,7 @@ const reader = (() => {
     return {
       place: crumbs(nodes).slice(2),
       marks: [
-        element("time", isoDate(column.day[row])),
+        element("time", whenOf(row)),
         column.topic[row] >= 0 && element("span", `${say("confidence", "置信度")} ${(column.confidence[row] / 100).toFixed(2)}`),
         column.unfit[row] && element("em", say("fits no topic", "与各主题不符")),
         original !== row && articleLink(original, "a", say("reprint of another", "转载自另一篇")),
@@ -31,6 +31,7 @@ const reader = (() => {
     const turn = shown;
     const { place, marks } = isCovered(row) ? facts(row) : {};
     fill(find("#article"), element("p.note", say("Loading…", "正在加载…")));
+    wasClicked &&= dialog.open;
     if (!dialog.open) dialog.showModal();
     const article = await texts.read(row);
     if (turn !== shown) return;
@@ -50,10 +51,19 @@ const reader = (() => {
   }
 
   function close() {
-    const row = current;
-    change({ doc: null });
-    find(`#articles [data-row="${row}"] .headline`)?.focus({ preventScroll: true });
+    if (isClosing) return;
+    isClosing = true;
+    if (remembered().isOver) history.back();
+    else change({ doc: null }, { replace: true });
   }
+
+  // The second half of a double click on a headline lands here.
+  dialog.addEventListener("click", (event) => {
+    if (event.detail > 1 && !wasClicked) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else wasClicked = true;
+  }, { capture: true });
 
   dialog.addEventListener("cancel", (event) => {
     event.preventDefault();
@@ -69,9 +79,13 @@ const reader = (() => {
     show(state) {
       const wanted = "doc" in state ? JSON.stringify([state, say("en", "zh")]) : null;
       if (wanted === shown) return;
-      [shown, current] = [wanted, state.doc - run.first];
+      const left = current;
+      [shown, current, isClosing] = [wanted, state.doc - run.first, false];
       if (wanted) open(current, state.q);
-      else dialog.close();
+      else if (dialog.open) {
+        dialog.close();
+        find(`#articles [data-row="${left}"] .headline`)?.focus({ preventScroll: true });
+      }
     },
     // Lets the buttons step through the selection, if the article is in it.
     among(rows) {

@@ -36,6 +36,7 @@ const openings = new Map(
 );
 
 const isoDate = (day) => (day === NO_DAY ? "" : new Date(day * DAY).toISOString().slice(0, 10));
+const whenOf = (row) => `${isoDate(column.day[row])} ${valueAt("time", row)?.slice(0, 5) ?? ""}`.trim();
 const dayOf = (date) => Date.parse(date) / DAY;
 const topicOf = (row) => topics.get(column.topic[row]);
 const storyName = (id) => storyNames.get(id) ?? say(`Story ${id}`, `事件 ${id}`);

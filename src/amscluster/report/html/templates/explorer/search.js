@@ -55,6 +55,7 @@ const search = (() => {
       found.strengths[row] = strength(patterns, article);
       if (article.id === id) found.named = row;
     }, goOn);
+    if (found.named !== null && !found.strengths.some(Boolean)) found.strengths[found.named] = 1;
     return isDone ? (last = { ...found, lost: texts.lost().count }) : null;
   };
 })();

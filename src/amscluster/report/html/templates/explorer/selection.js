@@ -1,11 +1,14 @@
 // From the address to its documents. Each chart ignores the one filter that it sets itself.
 const ORDERS = {
   match: { name: () => say("Best match", "最相关"), isOffered: (state) => state.q, key: (row, found) => -found.strengths[row] },
-  newest: { name: () => say("Newest first", "从新到旧"), isOffered: () => run.dates.length, key: (row) => -Math.max(column.day[row], -1e6) },
-  oldest: { name: () => say("Oldest first", "从旧到新"), isOffered: () => run.dates.length, key: (row) => (column.day[row] === NO_DAY ? 4e6 : column.day[row]) },
+  newest: { name: () => say("Newest first", "从新到旧"), isOffered: () => run.dates.length, key: (row) => -momentOf(row, -Infinity) },
+  oldest: { name: () => say("Oldest first", "从旧到新"), isOffered: () => run.dates.length, key: (row) => momentOf(row, Infinity) },
   typical: { name: () => say("Most typical", "最典型"), isOffered: () => true, key: (row) => (column.behind[row] ? 1 : -column.typicality[row]) },
   doubtful: { name: () => say("Least certain", "最不确定"), isOffered: () => true, key: (row) => column.confidence[row] },
 };
+
+// In seconds. A day's documents that have no time come at its start.
+const momentOf = (row, undated) => (column.day[row] === NO_DAY ? undated : 86_400 * column.day[row] + Math.max(column.time?.[row] ?? 0, 0));
 
 function orderOf(state) {
   const wishes = [state.order, "story" in state && "oldest", "match", "newest", "typical"];
@@ -14,8 +17,9 @@ function orderOf(state) {
 
 function sorted(rows, key) {
   // Sorting plain numbers is several times as quick as calling a comparison.
-  const packed = Float64Array.from(rows, (row) => (key(row) + 2 ** 23) * 2 ** 24 + row).sort();
-  return Array.from(packed, (each) => each % 2 ** 24);
+  const [KEYS, ROWS] = [2 ** 34, 2 ** 18]; // five centuries of seconds, and more than a page covers
+  const packed = Float64Array.from(rows, (row) => (clamp(key(row), 1 - KEYS, KEYS - 1) + KEYS) * ROWS + row).sort();
+  return Array.from(packed, (each) => each % ROWS);
 }
 
 function select(state, found) {
@@ -25,7 +29,7 @@ function select(state, found) {
   const start = state.latest ? Math.max((run.latest ?? Infinity) - run.first, 0) : 0;
   const [rows, atAnyDate, anywhere] = [[], [], []];
   for (let row = start; row < run.count; row++) {
-    if ((found && !found.strengths[row]) || (state.unfit && !column.unfit[row])) continue;
+    if ((found && !found.strengths[row]) || (state.unfit && !column.unfit[row]) || (state.fit && column.unfit[row])) continue;
     const isInNode = !level || column[level][row] === state[level];
     const isInDates = !isDated || (column.day[row] >= from && column.day[row] <= to);
     if (isInNode) atAnyDate.push(row);

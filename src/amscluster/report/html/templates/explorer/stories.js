@@ -1,5 +1,6 @@
 // The stories that have a document in the selected node, the largest first. Each is counted whole.
-function showStories(selection, limit = 3) {
+function showStories(selection) {
+  const limit = remembered().stories ?? 3;
   const { anywhere, level, rows, state } = selection;
   const here = new Set(level === "story" ? [] : rows.map((row) => column.story[row]));
   const found = new Map();
@@ -24,7 +25,8 @@ function showStories(selection, limit = 3) {
   }
 
   const more = () => {
-    showStories(selection, limit + 20);
+    remember({ stories: limit + 20 });
+    showStories(selection);
     find("#stories").querySelectorAll("li a")[limit].focus();
   };
   fill(find("#stories"), stories.length && [
