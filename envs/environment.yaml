@@ -7,6 +7,8 @@ dependencies:
   - pip
   - certifi
   - cloudpickle
+  - cssselect
+  - cycler
   - feedparser
   - filelock
   - jieba
@@ -14,8 +16,9 @@ dependencies:
   - jmespath
   - llvmlite
   - loky
+  - markupsafe
   - matplotlib-base
-  - numba>=0.62,<0.69
+  - numba>=0.65,<0.69
   - numpy
   - openpyxl
   - pillow
@@ -34,6 +37,7 @@ dependencies:
       - chompjs>=1.4
       - fastwarc>=2.1,<3
       - opencc>=1.3.1
+      - parsel>=1.9
       - pylopdf-fonts-zh-cn==0.1.1
       - python-calamine>=0.12
       - rjieba>=0.2.2,<0.3
@@ -41,4 +45,5 @@ dependencies:
       - snakemake[reports]>=9.27,<10
       - stopwordsiso>=0.7
       - turbohtml>=1.16.5,<1.17
+      - w3lib>=2.6
       - xlsxwriter>=3.3.8

@@ -1,9 +1,13 @@
 """pyproject.toml names the dependencies; the lock and the conda environment follow it."""
 
+import ast
+import sys
 import tomllib
+from importlib.metadata import packages_distributions
 
 import yaml
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from samples import ROOT
 
 _PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
@@ -28,3 +32,18 @@ def test_the_conda_environment_has_each_and_its_cap():
     for name, declared in DECLARED.items():
         if listed[name].specifier or "<" in str(declared.specifier):
             assert listed[name].specifier == declared.specifier, name
+
+
+def test_each_library_that_is_imported_is_declared():
+    imported = set()
+    for path in [*ROOT.glob("src/**/*.py"), *ROOT.glob("crawler/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {each.name.partition(".")[0] for each in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    imported -= {*sys.stdlib_module_names, "amscluster", "amscluster_crawler"}
+    providers = packages_distributions()
+    needed = {canonicalize_name(providers.get(name, [name])[0]) for name in imported}
+    extras = [Requirement(each).name for each in _PROJECT["optional-dependencies"]["embeddings"]]
+    assert needed - {*DECLARED, *extras} == set()

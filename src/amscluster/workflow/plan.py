@@ -2,9 +2,9 @@
 
 import copy
 import math
-import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from amscluster.corpus.digests import value_digest
 from amscluster.run.migrate.formats import stored_index
 from amscluster.topics.settings import resolve_model
 from amscluster.workflow.config import MAIN, Config, load_config, read_config
-from amscluster.workflow.digests import PACKAGES
+from amscluster.workflow.digests import PACKAGES, value_digest
 from amscluster.workflow.messages import plain_errors
 from amscluster.workflow.paths import GridPaths
 from amscluster.workflow.source import TABLES, Source, named_tables, update_files, user_file
@@ -96,8 +96,7 @@ class Plan:
     def command(self, wildcards: Any, input: Any) -> list[str]:
         python = [sys.executable]
         if self._in_conda:  # the job's environment has the dependencies, and borrows our code
-            folders = os.pathsep.join(str(folder.parent) for folder in PACKAGES.values())
-            python = ["env", f"PYTHONPATH={folders}", "python"]
+            python = ["env", f"PYTHONPATH={_linked_packages()}", "python"]
         return [*python, "-P", "-m", "amscluster"]
 
     def seen_flag(self, wildcards: Any, input: Any) -> str:
@@ -123,3 +122,14 @@ class Plan:
         megabytes = self.source.size / 1e6 / (len(self.shards) if sharded else 1)
         first = math.ceil(min(base + per_mb * megabytes, most))
         return lambda wildcards, attempt: first * 2 ** (attempt - 1)
+
+
+def _linked_packages() -> Path:
+    """A folder with links to our packages alone. They may lie among another Python's libraries."""
+    targets = {name: str(package) for name, package in PACKAGES.items()}
+    folder = Path(".snakemake/amscluster/code", value_digest(targets)[:8]).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, target in targets.items():
+        with suppress(FileExistsError):
+            (folder / name).symlink_to(target, target_is_directory=True)
+    return folder
