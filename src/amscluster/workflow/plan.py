@@ -14,7 +14,7 @@ from amscluster.corpus.digests import value_digest
 from amscluster.run.migrate.formats import stored_index
 from amscluster.topics.settings import resolve_model
 from amscluster.workflow.config import MAIN, Config, load_config, read_config
-from amscluster.workflow.digests import PACKAGES, value_digest
+from amscluster.workflow.digests import PACKAGES
 from amscluster.workflow.messages import plain_errors
 from amscluster.workflow.paths import GridPaths
 from amscluster.workflow.source import TABLES, Source, named_tables, update_files, user_file
