@@ -17,4 +17,4 @@ def export(args: argparse.Namespace) -> None:
         edited, notes = opened.edited()
         changes = write_workbook(edited, notes, args.out, progress, language)
     done = said(("Workbook of {:,} documents: {}", "已导出 {:,} 篇文档：{}"), language)
-    say(*notes, *changes, done.format(len(edited.placed), args.out))
+    say(*notes, *changes, done.format(len(edited.placed) - edited.hidden, args.out))

@@ -1,5 +1,6 @@
 """The delivered clustering as a scikit-learn estimator."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from numbers import Integral
@@ -17,7 +18,8 @@ from amscluster.run.archive import Archive
 from amscluster.run.edits.apply import apply_edits
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.file import EditsFile
-from amscluster.run.edits.kinds import read_entry
+from amscluster.run.edits.kinds import read_entry, read_option
+from amscluster.run.edits.kinds.hide import as_documents
 from amscluster.run.edits.memory import EditMemory
 from amscluster.run.estimator_input import as_table, vectors_in
 from amscluster.run.fitting import fit_run
@@ -34,6 +36,7 @@ from amscluster.text.word_lists import WordList, text_options
 from amscluster.topics.changes import TopicChanges, apply_steps
 from amscluster.topics.model import Model
 from amscluster.topics.settings import SAMPLE_SIZE, FitSettings, resolve_model
+from amscluster.topics.summary import NO_CLUSTER
 from amscluster.util.errors import InputError
 
 _ASSIGNED = {"cluster": np.int32, "subtopic": np.int32, "confidence": np.float32, "fits": np.bool_}
@@ -116,10 +119,13 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         assigned = self.model_.assign([as_table(X, vectors, titles)])
         parts = [apply_steps(part, self._amendments.steps) for part in assigned]
-        return {
+        columns = {
             name: np.concatenate([np.zeros(0, kind), *(part[name].to_numpy() for part in parts)])
             for name, kind in _ASSIGNED.items()
         }
+        for name in ("cluster", "subtopic"):  # a text that would be hidden is in no topic
+            columns[name] = columns[name].clip(min=NO_CLUSTER)
+        return columns
 
     def update(
         self, X: Texts, vectors: Any = None, *, titles: Any = None, dates: Any = None
@@ -142,27 +148,49 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         )
 
     def rename(self, topic: int | str, name: str) -> Self:
-        """Give the `topic` this `name`. In every edit, 3 is a topic and "s12" a subtopic."""
+        """Give the `topic` this `name`.
+
+        In every correction, 3 is a topic, "s12" a subtopic and "story7" a story.
+        """
         return self._edit("rename", topic, to=name)
 
     def merge(self, *topics: Any) -> Self:
-        """Merge the `topics` into the first. They may also come as one list."""
-        is_list = len(topics) == 1 and not np.isscalar(topics[0])
-        return self._edit("merge", [*(topics[0] if is_list else topics)])
+        """Merge the `topics`, or stories, into the first. They may also come as one list."""
+        return self._edit("merge", _listed(topics))
 
-    def move(self, position: int, topic: int | str) -> Self:
-        """Move the text at this `position` in `labels_` to the `topic`."""
-        check_is_fitted(self)
-        if position not in range(len(self.labels_)):
-            raise InputError(f"There is no text {position}, but {len(self.labels_)} in all.")
-        id = self._run.take("documents", np.array([position]), ["id"])["id"][0].as_py()
-        return self._edit("move", id, to=topic)
+    def move(self, position: int | Iterable[int], topic: int | str, *, learn: bool = True) -> Self:
+        """Move the text at this `position` in `labels_`, or at each of several, to the `topic`.
+
+        With `learn`, other texts follow where the moves so far show a pattern.
+        """
+        return self._edit("move", self._ids(position), to=topic, learn=learn)
+
+    def split(self, topic: int, n_clusters: int | str = "auto") -> Self:
+        """Split the `topic` into `n_clusters`. The largest keeps its id, and the rest are new."""
+        return self._edit("split", topic, into=n_clusters)
+
+    def hide(self, *topics: Any, positions: Iterable[int] = (), learn: bool = True) -> Self:
+        """Hide `topics`, subtopics or stories, and the texts at `positions`. Their label is -1.
+
+        With `learn`, texts that are much like the hidden stories and texts are hidden too.
+        """
+        lists = [*map(str, _listed(topics))], as_documents(tuple(self._ids(positions)))
+        entries = ({"hide": each, "learn": learn} for each in lists if each)
+        return self._apply(*(read_entry("hide", entry) for entry in entries))
+
+    def correct_from(self, path: str | Path) -> Self:
+        """Take the topics that were changed in the workbook or CSV file at `path`."""
+        return self._apply(read_option("from", str(path)))
 
     def add_topic(self, name: str, keywords: Iterable[str]) -> Self:
         """A topic with this `name` and the next id, of texts like those with the `keywords`."""
         return self._edit(
             "add", name, keywords=keywords if isinstance(keywords, str) else [*keywords]
         )
+
+    def new_topic(self, name: str, positions: Iterable[int]) -> Self:
+        """A topic with this `name` and the next id, of the texts at `positions` and their like."""
+        return self._edit("new", name, documents=self._ids(positions))
 
     def save(self, path: str | Path) -> None:
         """Write the model's folder at `path`, which `load` and `amscluster predict` read."""
@@ -226,6 +254,16 @@ class TextClusterer(ClusterMixin, BaseEstimator):
             self.embedding_prompt,
         )
 
+    def _ids(self, positions: int | Iterable[int]) -> list[str]:
+        """The ids of the texts at these positions, or where a mask is true."""
+        check_is_fitted(self)
+        rows = np.array([*positions] if isinstance(positions, Iterable) else [positions])
+        if rows.dtype == bool and len(rows) == len(self.labels_):
+            rows = np.flatnonzero(rows)
+        for row in rows[~np.isin(rows, np.arange(len(self.labels_))) | (rows.dtype == bool)]:
+            raise InputError(f"There is no text {row}, but {len(self.labels_)} in all.")
+        return self._run.take("documents", rows.astype(int), ["id"])["id"].to_pylist()
+
     def _edit(self, kind: str, subject: Any, **more: Any) -> Self:
         return self._apply(read_entry(kind, {kind: subject, **more}))
 
@@ -276,7 +314,14 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         stories = edited.at("story")
         headlines = dict(zip(stories["id"].to_pylist(), stories["name"].to_pylist(), strict=True))
         self.headlines_ = [*map(headlines.get, range(max(headlines, default=-1) + 1))]
+        for remark in corrected.remarks:
+            logging.getLogger("amscluster").warning("%s", remark)
         return self
+
+
+def _listed(topics: tuple[Any, ...]) -> list[Any]:
+    """Arguments that may also come as one list."""
+    return [*(topics[0] if len(topics) == 1 and not np.isscalar(topics[0]) else topics)]
 
 
 def _by_id(amendments: TopicChanges, level: str, field: str) -> list[Any]:

@@ -8,7 +8,7 @@ from amscluster.run.store import Run
 from amscluster.text.options import TextOptions
 from amscluster.topics.changes import FEATURE_COLUMNS, PLACE_COLUMNS, TopicChanges
 from amscluster.topics.model import Model
-from amscluster.topics.summary import Topic
+from amscluster.topics.summary import HIDDEN, Topic
 from amscluster.topics.update.keywords import keyword_topic
 from amscluster.topics.update.names import Openings
 from amscluster.topics.update.new_topics import new_topics
@@ -23,6 +23,9 @@ def find_new_topics(run: Run, model: Model) -> TopicChanges:
     # The documents of the fit are as old as its last batch.
     since_fit = np.maximum(run.updates - run.fitted, 0)
     rows, ages, weights = draw_rows(hashes, since_fit, is_original, run.last - run.fitted)
+    # A saved model may hide some documents, and no topic is made of those.
+    is_shown = run.take("assigned", rows, ["cluster"])[0].to_numpy() != HIDDEN
+    rows, ages, weights = rows[is_shown], ages[is_shown], weights[is_shown]
     if len(rows) < FEWEST_ROWS or ages.min():
         return TopicChanges([])
     assigned = run.take("assigned", rows, PLACE_COLUMNS + FEATURE_COLUMNS)

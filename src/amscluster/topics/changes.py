@@ -11,7 +11,7 @@ from scipy import sparse
 
 from amscluster.stories.signature import TERM_BITS, as_rows, unpack
 from amscluster.topics.documents import as_matrix
-from amscluster.topics.summary import Topic
+from amscluster.topics.summary import HIDDEN, Topic
 from amscluster.util.norms import unit_rows
 
 PLACE_COLUMNS = ["cluster", "subtopic", "confidence", "typicality", "fits"]
@@ -46,7 +46,7 @@ class TopicClassifier:
 
     def apply(self, places: Places, evidence: Evidence) -> None:
         scores = self.scores(*evidence)
-        taken = scores > self.threshold
+        taken = (scores > self.threshold) & (places["cluster"] != HIDDEN)
         if self.divides:
             places["subtopic"][taken & (places["cluster"] == self.topic)] = self.subtopic
             return

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from amscluster.topics.settings import SAMPLE_SIZE
 
 NO_CLUSTER = -1
+HIDDEN = -2  # the topic and subtopic of a document that an edit hides; outputs show NO_CLUSTER
 COLUMN_OF = {"topic": "cluster", "subtopic": "subtopic", "story": "story"}  # in the assignments
 
 
@@ -21,6 +22,7 @@ class Topic:
     level: Literal["topic", "subtopic"] = "topic"
     parent: int | None = None
     added: int = 0  # the update that found it
+    by_user: bool = False  # the user gave its name, which therefore stays whatever it holds
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from amscluster.corpus.tables.raw_table import (
 from amscluster.corpus.tables.xml_records import record_tag, xml_records
 from amscluster.util.errors import InputError
 
+_WORKBOOK = (b"PK\3\4", b"\xd0\xcf\x11\xe0\xa1")
 _START_CHARACTERS = 300_000
 _JSON = re.compile(r'(?:\[\s*)?\{\s*"[^"]*"\s*:')
 _WHOLE_TABLE = re.compile(
@@ -52,6 +53,15 @@ def stream_raw_tables(
     return without_repeated_headers(_raw_tables(path, encoding, wanted, documents), path)
 
 
+def stream_sheets(path: Path, wanted: Collection[str]) -> Iterator[tuple[str, RawTable]]:
+    """Each sheet of a workbook with its name, or else the chunks of a table with none."""
+    if first_bytes(path).startswith(_WORKBOOK):
+        from amscluster.corpus.tables.workbook import read_sheets
+
+        return read_sheets(path, wanted)
+    return (("", chunk) for chunk in stream_raw_tables(path, None, wanted, documents=False))
+
+
 def holds_records(path: Path, encoding: str | None) -> bool:
     """Whether a text file is plainly a corpus of its own, and not one document."""
     with suppress(InputError):
@@ -75,7 +85,7 @@ def _raw_tables(
         from amscluster.corpus.tables.parquet import read_parquet
 
         return read_parquet(path)
-    if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0\xa1")):
+    if head.startswith(_WORKBOOK):
         from amscluster.corpus.tables.workbook import read_workbook
 
         return read_workbook(path, wanted)

@@ -26,6 +26,26 @@ from amscluster.util.errors import InputError
 
 def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[RawTable]:
     """The sheet with the most usual column names, or else the fullest."""
+    sheets, has_padding = _opened(path, wanted)
+    if not sheets:
+        return
+    sheet, header = max(sheets, key=lambda each: (each[1].known, each[0].height * each[0].width))
+    if others := [other.name for other, _ in sheets if other is not sheet]:
+        log.warning(
+            "%s: read the sheet %r, and not %s.", path, sheet.name, ", ".join(map(repr, others))
+        )
+    header.check(path)
+    yield _read(path, sheet, header, has_padding)
+
+
+def read_sheets(path: Path, wanted: Collection[str]) -> Iterator[tuple[str, RawTable]]:
+    """Every visible sheet, with its name."""
+    sheets, has_padding = _opened(path, wanted)
+    return ((sheet.name, _read(path, sheet, header, has_padding)) for sheet, header in sheets)
+
+
+def _opened(path: Path, wanted: Collection[str]) -> tuple[list[tuple[CalamineSheet, Header]], bool]:
+    """The sheets, and whether any number is shown with leading zeros."""
     try:
         has_padding = _inspect_archive(path)
         sheets = _sheets(path, wanted)
@@ -37,19 +57,15 @@ def read_workbook(path: Path, wanted: Collection[str] = ()) -> Iterator[RawTable
         raise InputError(
             f"{path} cannot be read as a workbook ({error}). Save its table as CSV."
         ) from error
-    if not sheets:
-        return
-    sheet, header = max(sheets, key=lambda each: (each[1].known, each[0].height * each[0].width))
-    if others := [other.name for other, _ in sheets if other is not sheet]:
-        log.warning(
-            "%s: read the sheet %r, and not %s.", path, sheet.name, ", ".join(map(repr, others))
-        )
-    header.check(path)
+    return sheets, has_padding
+
+
+def _read(path: Path, sheet: CalamineSheet, header: Header, has_padding: bool) -> RawTable:
     rows = sheet.to_python(False, preserve_errors=True)
     _fill_merged(rows, sheet, header)
     if has_padding:
         _pad_numbers(rows, path, sheet.name)
-    yield _raw_table(rows, header)
+    return _raw_table(rows, header)
 
 
 def _inspect_archive(path: Path) -> bool:

@@ -98,7 +98,7 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
         "dates": [str(day) for day in usual_span(dated)] if len(dated) else [],
         "reprints": int(np.count_nonzero(behind)),
         "unfit": _counted(topics[unfit]),
-        "heirs": [(*node, *heir) for node, heir in edited.heirs.items()],
+        "heirs": [(*node, *heir) for node, heir in edited.heirs.items() if heir[1] >= 0],
         "arrivals": _counted(topics[:0] if latest is None else topics[latest:]),
         "subtopics": [
             each | {"keywords": each["keywords"][:_KEYWORDS]} for each in subtopics.to_pylist()

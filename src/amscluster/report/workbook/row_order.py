@@ -55,6 +55,7 @@ class RowOrder:
         placed, looked_up = self._edited.placed, self._edited.looked_up
         latest = pc.coalesce(looked_up("story", "last_date", placed["story"]), placed["date"])
         keys = {
+            "shown": pc.invert(placed["hidden"]),  # the others come after the last sheet's rows
             "topic": pc.index_in(placed["cluster"], pa.array([*self.sheet_of])),
             "subtopic": pc.index_in(placed["subtopic"], self.subtopics["id"].combine_chunks()),
             "latest": latest,

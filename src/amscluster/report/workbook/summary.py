@@ -58,7 +58,7 @@ class SummarySheets:
         return [*self._overview(charts), *self._stories(), *over_time]
 
     def _overview(self, charts: list[Chart]) -> list[Sheet]:
-        count, say = len(self._edited.placed), self._say
+        count, say = len(self._edited.placed) - self._edited.hidden, self._say
         rows: list[Row] = []
         row_of: dict[int, int] = {}
         under: dict[int, list[Row]] = {}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+from amscluster.run.edits.derived import derived_changes
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.editor import Editor
 from amscluster.run.edits.memory import EditMemory, documents_key
@@ -26,7 +27,9 @@ class Corrected:
     moves: dict[int, Node]  # the user's own placements, by row
     edits: list[Edit]  # with the new ones as they should be written down
     notes: list[str] = field(default_factory=list)  # on those that a refit has touched
-    heirs: dict[Node, Node] = field(default_factory=dict)  # where each merged topic is now
+    remarks: list[str] = field(default_factory=list)  # on those that were applied the first time
+    heirs: dict[Node, Node] = field(default_factory=dict)  # where each merged or hidden node is now
+    story_names: dict[int, str] = field(default_factory=dict)  # that the user gave
 
 
 def apply_edits(
@@ -44,15 +47,22 @@ def apply_edits(
     """
     for edit in [edit for edit in (*edits, *new) if edit.new_ids is not None][_MAX_ADDED:]:
         raise InputError(f"{edit.place}: edits may add {_MAX_ADDED} topics at most.")
-    editor, applied = Editor(run, words, seed, [*edits, *new], memory, is_strict), [*edits]
+    editor = Editor(run, words, seed, [*edits, *new], memory, is_strict)
     for edit in edits:
-        edit.apply(editor)
+        editor.apply(edit)
     for edit in chain.from_iterable(each.completed(editor) for each in new):
         memory.documents.pop(documents_key(edit), None)  # its ids are today's
-        edit.apply(editor)
-        applied.append(edit)
-    memory.forget_others(applied)
-    topics = sorted(editor.topics.values(), key=lambda t: (LEVELS.index(t.level), t.id))
-    moves = {row: editor.heir(node) for row, node in editor.moves.items()}
-    heirs = {node: editor.heir(node) for node in editor.heirs}
-    return Corrected(topics, editor.steps, moves, applied, editor.notes, heirs)
+        editor.apply(edit)
+    memory.forget_others(editor.applied)
+    derived = derived_changes(editor)
+    topics = editor.topics | {(topic.level, topic.id): topic for topic in derived.topics}
+    return Corrected(
+        sorted(topics.values(), key=lambda topic: (LEVELS.index(topic.level), topic.id)),
+        editor.steps + derived.steps,
+        {row: editor.heir(node) for row, node in editor.moves.items()},
+        editor.applied,
+        editor.notes,
+        editor.remarks,
+        {node: editor.heir(node) for node in editor.heirs},
+        editor.story_names,
+    )

@@ -1,22 +1,24 @@
 """What every kind of edit has in common, and readers for the values in its entry."""
 
 import json
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from amscluster.run.edits.targets import TARGET, Node, Target
+from amscluster.run.edits.targets import LEVELS, TARGET, Node, Target
 from amscluster.util.errors import InputError
 
 if TYPE_CHECKING:
     from amscluster.run.edits.editor import Editor
 
 MAX_LISTED = 500  # keywords of a topic, or topics of a merger
-TOO_LONG_A_LIST = f"a list may have {MAX_LISTED} items at most."
+MAX_DOCUMENTS = 100_000  # of one edit
 LONGEST_NAME = 200  # or keyword
 _MAX_ID = 99_999  # of an added topic; some arrays are as long as the last id
 _COMMAS = re.compile("[,，、;；]")
@@ -35,6 +37,8 @@ class Edit(ABC):
     kind: ClassVar[str]  # the entry's first key, and the option's name
     required: ClassVar[tuple[str, ...]] = ()  # the entry's other keys
     optional: ClassVar[tuple[str, ...]] = ()
+    document_keys: ClassVar[tuple[str, ...]] = ()  # those that may have a long list of ids
+    is_entry: ClassVar[bool] = True  # or else only an option, which stands for other edits
     usage: ClassVar[str]  # the form of the option's value
     help: ClassVar[str]
 
@@ -66,7 +70,7 @@ class Edit(ABC):
 
     @property
     def targets(self) -> tuple[Target, ...]:
-        """The existing topics that it is about."""
+        """The existing topics, subtopics or stories that it is about."""
         return ()
 
     @property
@@ -118,7 +122,7 @@ def read_list(value: Any) -> list[str]:
     items = [*map(read_text, value)] if isinstance(value, list | tuple) else [read_text(value)]
     parts = (p for i in items for p in ([i] if TARGET.fullmatch(i) else _COMMAS.split(i)))
     if len(listed := [part for part in map(str.strip, parts) if part]) > MAX_LISTED:
-        raise InputError(TOO_LONG_A_LIST)
+        raise InputError(f"a list may have {MAX_LISTED} items at most.")
     return listed
 
 
@@ -126,11 +130,56 @@ def read_targets(value: Any) -> tuple[Target, ...]:
     return tuple(map(Target.read, read_list(value)))
 
 
+def read_ids(value: Any) -> tuple[str, ...]:
+    """Documents' ids. Only the run can tell whether a text with commas is one id or several."""
+    texts = tuple(map(read_text, value if isinstance(value, list | tuple) else [value]))
+    if not 0 < len(texts) <= MAX_DOCUMENTS:
+        raise InputError(f"expected the ids of 1 to {MAX_DOCUMENTS:,} documents.")
+    return texts
+
+
+def option_ids(text: str) -> str | list[str]:
+    """The ids in an option's value, where @FILE stands for the lines of that file."""
+    if not (text.startswith("@") and os.path.isfile(text[1:])):  # noqa: PTH113, for a long text
+        return text
+    from amscluster.corpus.decode import decode
+
+    lines = decode(Path(text[1:]).read_bytes()).splitlines()
+    return [line for line in lines if line.strip()]
+
+
+def written_list(items: Iterable[object]) -> str | list[str]:
+    """The items as an entry has them: a single one stands alone."""
+    texts = [*map(str, items)]
+    return texts[0] if len(texts) == 1 else texts
+
+
+def read_learning(entry: Entry) -> tuple[bool, int | None]:
+    """Whether other documents follow the edit's own, and the updates before it was made."""
+    said = str(entry.get("learn", False)).strip().lower()
+    if said not in ("true", "yes", "false", "no"):
+        raise InputError("learn is true or false.")
+    return said in ("true", "yes"), read_updates(entry)
+
+
+def learning_entry(learns: bool, updates: int | None) -> Entry:
+    return {"learn": True} | ({} if updates is None else {"updates": updates}) if learns else {}
+
+
 def read_new_ids(entry: Entry) -> tuple[Node, ...]:
     """The ids that an entry gives to the topics that it makes."""
     ids = tuple(target.node for target in read_targets(entry.get("ids", [])))
+    if any(level == "story" for level, _ in ids) or len(set(ids)) < len(ids):
+        raise InputError("ids are those of different topics and subtopics. Leave out `ids:`.")
     if any(id > _MAX_ID for _, id in ids):
         raise InputError(f"ids go up to {_MAX_ID:,}. Leave out `ids:`.")
+    return ids
+
+
+def read_topic_ids(entry: Entry) -> tuple[Node, ...]:
+    """The ids of the one topic that an entry makes and of its subtopic, if it gives them."""
+    if (ids := read_new_ids(entry)) and tuple(level for level, _ in ids) != LEVELS:
+        raise InputError("ids are a topic's and its subtopic's, such as [9, s40].")
     return ids
 
 

@@ -1,16 +1,24 @@
 """A run's topics while edits are applied to them, one after the other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from itertools import chain, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import xxhash
 
 from amscluster.run.edits.documents import DocumentFinder
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.memory import EditMemory, target_key
+from amscluster.run.edits.places import merged_stories, places_after
 from amscluster.run.edits.refit import renumbered
-from amscluster.run.edits.targets import Level, Node, Target
+from amscluster.run.edits.targets import LEVELS, OUT_OF_SIGHT, Level, Node, Target
 from amscluster.run.store import Run
 from amscluster.text.options import TextOptions
-from amscluster.topics.changes import Renumbering, TopicChanges
+from amscluster.topics.changes import Places, Renumbering, Step, TopicChanges
+from amscluster.topics.summary import HIDDEN, Topic
 from amscluster.util.errors import InputError
 
 
@@ -36,11 +44,20 @@ class Editor:
             self._reserve(edit, edit.new_ids or ())
         self._shown = renumbered(run.found, memory)
         # Every topic as the fit, an update or an edit first made it; and those of today.
-        self.found = {(topic.level, topic.id): topic for topic in self._shown.topics}
-        self.topics, self.steps = dict(self.found), list(self._shown.steps)
-        self.heirs: dict[Node, Node] = {}  # what each merged topic went into
+        self.found: dict[Node, Topic] = {
+            (topic.level, topic.id): topic for topic in self._shown.topics
+        }
+        self.topics, self.story_names = dict(self.found), dict[int, str]()
+        self.found_steps, self.steps = self._shown.steps, list(self._shown.steps)
+        self.heirs: dict[Node, Node] = {}  # what each merged or hidden node went into
+        self.examples: set[int] = set()  # the rows of the placements that others may follow
+        self.latest_use = 0  # the last update whose documents an edit learns from
+        self.trees: list[dict[Node, Topic]] = []  # `topics` as they were before each change
         self.moves: dict[int, Node] = {}  # the user's own placements, by row
-        self.notes: list[str] = []
+        self.undone_moves: list[tuple[int, Node]] = []  # placements that later ones replaced
+        self.applied: list[Edit] = []
+        self.notes: list[str] = []  # on edits that no longer apply as they are written
+        self.remarks: list[str] = []  # on what an edit did when it was first applied
 
     @property
     def updates(self) -> int:
@@ -53,22 +70,68 @@ class Editor:
             return self.run
         return self.run.until(updates)
 
+    def apply(self, edit: Edit) -> None:
+        edit.apply(self)
+        self.applied.append(edit)
+        if not self.topics:
+            raise InputError(f"{edit.place}: this would hide every topic.")
+
+    def rows_until(self, updates: int | None) -> np.ndarray:
+        """The rows of the documents that the run had after that many updates."""
+        last = self.updates if updates is None else updates
+        rows = np.flatnonzero(self.run.updates <= last)
+        return rows if len(rows) else np.arange(len(self.run))  # they may all have been removed
+
+    def learns_from(self, updates: int | None) -> None:
+        self.latest_use = max(self.latest_use, min(updates or 0, self.updates))
+
+    def places(self, further: Sequence[Step] = ()) -> Places:
+        """Where the edits so far, and any `further` steps, put every document."""
+        moves = {row: self.heir(node) for row, node in self.moves.items()}
+        return places_after(self.run, [*self.steps, *further], moves, self.topics.values())
+
+    def described(
+        self,
+        topic: Topic,
+        rows: np.ndarray,
+        members: np.ndarray,
+        taken: Collection[str] = (),
+        parent: np.ndarray | None = None,
+    ) -> Topic:
+        """The topic with a name and keywords for its `members` among these rows."""
+        from amscluster.topics.update.names import described  # most edits need no segmenter
+
+        def openings(rows: np.ndarray) -> pa.Table:
+            return self.run.take("assigned", rows, ["title", "opening"])
+
+        return described(topic, openings, rows, members, self.words, taken, parent)
+
+    def found_name(self, node: Node) -> str | None:
+        """The name that a node had before any edit, or None if there is no such node."""
+        if node[0] == "story":
+            return self._headlines.get(node[1])
+        return self.found[node].name if node in self.found else None
+
     def named(self, edit: Edit, target: Target) -> Target:
         """The target with its found name. It is a mistake unless it is one of today's topics."""
         level, id = target.node
-        if (topic := self.found.get(target.node)) is None:
-            last = max((node for node in self.found if node[0] == level), default=None)
-            hint = f" The last is {Target(last)}." if last else ""
+        if (name := self.found_name(target.node)) is None:
+            ids = (
+                self._headlines if level == "story" else [n for at, n in self.found if at == level]
+            )
+            hint = f" The last is {Target((level, max(ids)))}." if ids else ""
             raise InputError(f"{edit.place}: there is no {level} {id}.{hint}")
-        if target.name not in (None, topic.name):
+        if target.name not in (None, name):
             raise InputError(
-                f"{edit.place}: {level} {id} was found as {topic.name!r}, not {target.name!r}. "
+                f"{edit.place}: {level} {id} was found as {name!r}, not {target.name!r}. "
                 f"To mean it all the same, leave out the brackets."
             )
+        if self.heir(target.node) == OUT_OF_SIGHT:
+            raise InputError(f"{edit.place}: {level} {id} is hidden.")
         if target.node in self.heirs:
             heir = self.heir(target.node)[1]
             raise InputError(f"{edit.place}: {target} is merged into {level} {heir}.")
-        return Target(target.node, topic.name)
+        return Target(target.node, name)
 
     def nodes(self, edit: Edit) -> list[Node]:
         """What the edit's targets are today. If any is unclear, there are none, and a note."""
@@ -76,6 +139,9 @@ class Editor:
         for target in edit.targets:
             if (node := self._meant(edit, target)) is None:
                 self.pass_over(edit, f"{target} has no clear match among today's topics")
+                return []
+            if self.heir(node) == OUT_OF_SIGHT:
+                self.pass_over(edit, f"{target} is hidden")
                 return []
             if node != target.node:
                 self.notes.append(f"{edit.place}: {target} is now {Target(node)}.")
@@ -85,9 +151,21 @@ class Editor:
     def rows(self, edit: Edit) -> list[int]:
         """The rows of the edit's documents. A note tells of any that the run lacks."""
         rows = self.documents.rows(edit, self.is_strict)
-        for id in (id for id, row in zip(edit.documents, rows, strict=True) if row is None):
-            self.pass_over(edit, f"the document {id!r} is not in this run")
-        return [row for row in rows if row is not None]
+        missing = [id for id, row in rows.items() if row is None]
+        if missing and len(rows) == 1:
+            self.pass_over(edit, f"the document {missing[0]!r} is not in this run")
+        elif missing:
+            self.notes.append(
+                f"{edit.place}: this run lacks {len(missing):,} of its {len(rows):,} documents, "
+                f"such as {missing[0]!r}."
+            )
+        return [row for row in rows.values() if row is not None]
+
+    def story_rows(self, story: int, updates: int | None) -> list[int]:
+        """The rows of a story's documents, among those that the run had after that many updates."""
+        rows = self.rows_until(updates)
+        heirs = {node: self.heir(node) for node in self.heirs}
+        return rows[merged_stories(self.run.stories, heirs)[rows] == story].tolist()
 
     def heir(self, node: Node) -> Node:
         """The topic itself, or the one that it is merged into."""
@@ -98,58 +176,134 @@ class Editor:
     def pass_over(self, edit: Edit, reason: str) -> None:
         self.notes.append(f"{edit.place}: not applied, since {reason}.")
 
-    def merge(self, node: Node, into: Node) -> None:
-        """Give all that a topic or subtopic holds to another of its level."""
-        self.heirs[node], pair = into, [(node[1], into[1])]
-        del self.topics[node]
-        if node[0] == "topic":
-            self.steps.append(Renumbering(pair, []))
-            self.set_parents({t.id: into[1] for t in self.topics.values() if t.parent == node[1]})
+    def place(self, rows: Sequence[int], node: Node, teaches: bool = False) -> None:
+        """Put documents where the user says. If that `teaches`, others like them may follow."""
+        self.undone_moves += [(row, self.moves[row]) for row in rows if row in self.moves]
+        self.moves |= dict.fromkeys(rows, node)
+        (self.examples.update if teaches else self.examples.difference_update)(rows)
+
+    def rename(self, node: Node, name: str) -> None:
+        if node[0] == "story":
+            self.story_names[node[1]] = name
         else:
-            self.steps.append(Renumbering([], pair, [(into[1], self.topics[into].parent or 0)]))
+            self._change({node: replace(self.topics[node], name=name, by_user=True)})
+
+    def merge(self, node: Node, into: Node) -> None:
+        """Give all that a node holds to another of its level."""
+        self.heirs[node], pair = into, [(node[1], into[1])]
+        if node[0] == "story":
+            return
+        kept, gone = self.topics[into], self.topics[node]
+        words = chain.from_iterable(zip_longest(kept.keywords, gone.keywords))
+        keywords = [*dict.fromkeys(filter(None, words))][: len(kept.keywords) or None]
+        moved = {each: replace(self.topics[each], parent=into[1]) for each in self.children(node)}
+        self._change({into: replace(kept, keywords=keywords), node: None, **moved})
+        if kept.parent is None:
+            self.steps.append(Renumbering(pair, []))
+        else:
+            self.steps.append(Renumbering([], pair, [(into[1], kept.parent)]))
+
+    def hide(self, node: Node) -> None:
+        """Take a node out of sight, with the documents that it holds and will hold."""
+        gone = [node, *self.children(node)]
+        self.heirs |= dict.fromkeys(gone, OUT_OF_SIGHT)
+        if node[0] != "story":
+            self._change(dict.fromkeys(gone))
+            topics, subtopics = ([(id, HIDDEN) for at, id in gone if at == on] for on in LEVELS)
+            self.steps.append(Renumbering(topics, subtopics, [(HIDDEN, HIDDEN)]))
+
+    def children(self, node: Node) -> list[Node]:
+        return [each for each, topic in self.topics.items() if ("topic", topic.parent) == node]
 
     def set_parents(self, parents: dict[int, int]) -> None:
         """Put subtopics, with their documents, under other topics."""
-        for id, parent in parents.items():
-            self.topics["subtopic", id] = replace(self.topics["subtopic", id], parent=parent)
+        nodes: dict[Node, int] = {("subtopic", id): parent for id, parent in parents.items()}
+        self._change({node: replace(self.topics[node], parent=id) for node, id in nodes.items()})
         self.steps.append(Renumbering([], [], [*parents.items()]))
 
     def ids_for(self, edit: Edit, levels: Sequence[Level]) -> tuple[Node, ...]:
-        """The ids of the topics that an edit makes: those that it has had, or the next ones."""
+        """An id for each topic that an edit makes: those that it has had, and then new ones."""
         kept = self.memory.added.get(edit.key, {}).get("topics", [])
-        ids = edit.new_ids or tuple((topic["level"], topic["id"]) for topic in kept)
-        for level in () if ids else levels:
-            reserved = self.memory.reserved[level]
-            id = max([self._shown.next_id(level), *(each + 1 for each in reserved)])
-            reserved.append(id)
-            ids += ((level, id),)
-        if any(node in self.found for node in ids):
+        had = list(edit.new_ids or ((topic["level"], topic["id"]) for topic in kept))
+        if any(node in self.found for node in had):
             if kept:
                 raise InputError(f"{edit.place}: an earlier edit adds this topic already.")
             raise InputError(f"{edit.place}: an earlier edit has these ids. Leave out `ids:`.")
-        return ids
+        ids = []
+        for level in levels:
+            if node := next((node for node in had if node[0] == level), None):
+                had.remove(node)
+            else:
+                reserved = self.memory.reserved[level]
+                reserved.append(max([self._shown.next_id(level), *(id + 1 for id in reserved)]))
+                node = level, reserved[-1]
+            ids.append(node)
+        return tuple(ids)
 
-    def add_topics(
+    def extend(self, topics: Sequence[Topic], steps: Sequence[Step]) -> None:
+        """Add topics that an edit has made, and the steps that lead documents to them."""
+        made: dict[Node, Topic] = {(topic.level, topic.id): topic for topic in topics}
+        self.found |= made
+        self._change(made)
+        self.steps += steps
+
+    def add_topic(
         self,
         edit: Edit,
         ids: Sequence[Node],
         learn: Callable[[], TopicChanges | None],
         failure: str,
+        examples: Sequence[int] = (),
     ) -> None:
-        """Add what `learn` makes, which is remembered. `failure` says why it may make nothing."""
+        """Add the user's topic that `learn` makes, and remember it.
+
+        `failure` says why it may make none. The `examples` are rows that go to it in any case.
+        """
         kept = self.memory.added.get(edit.key, {})
         is_learnt = "steps" in kept and kept["topics"][0]["id"] == ids[0][1]
-        if added := TopicChanges.from_json(kept) if is_learnt else learn():
-            self.memory.added[edit.key] = added.to_json()
-            self.steps += added.steps
-            for topic in added.topics:  # no update found it, whatever older files say
-                node = topic.level, topic.id
-                self.found[node] = self.topics[node] = replace(topic, added=0)
-        elif kept or not self.is_strict:
-            self.memory.added[edit.key] = {"topics": [{"level": at, "id": id} for at, id in ids]}
-            self.pass_over(edit, failure)
-        else:
-            raise InputError(f"{edit.place}: {failure}.")
+        if not (added := TopicChanges.from_json(kept) if is_learnt else learn()):
+            self.fail(edit, ids, failure)
+            return
+        self.memory.added[edit.key] = added.to_json()
+        own = [topic for topic in self.topics.values() if topic.by_user and topic.parent is None]
+        before = self.places()["cluster"] if own and not is_learnt else None
+        # No update found it, whatever older files say.
+        self.extend([replace(topic, added=0, by_user=True) for topic in added.topics], added.steps)
+        self.place(examples, ids[0])
+        if before is not None:
+            taken = before[self.places()["cluster"] == ids[0][1]]
+            self.remarks += [
+                f"{edit.place}: {added.topics[0].name} takes {count:,} of the "
+                f"{np.count_nonzero(before == topic.id):,} documents of your topic {topic.id}, "
+                f"{topic.name}."
+                for topic in own
+                if (count := np.count_nonzero(taken == topic.id))
+            ]
+
+    def fail(self, edit: Edit, ids: Sequence[Node], reason: str) -> None:
+        """An edit cannot make its topics. Unless it is older than this run, that is a mistake."""
+        if self.is_strict and edit.key not in self.memory.added:
+            raise InputError(f"{edit.place}: {reason}.")
+        self.keep_ids(edit, ids)
+        self.pass_over(edit, reason)
+
+    def keep_ids(self, edit: Edit, ids: Sequence[Node]) -> None:
+        """Remember the ids of an edit that has made no topics this time."""
+        self.memory.added.setdefault(
+            edit.key, {"topics": [{"level": at, "id": n} for at, n in ids]}
+        )
+
+    def _change(self, topics: Mapping[Node, Topic | None]) -> None:
+        """Replace these topics, or with None delete them."""
+        self.trees.append(self.topics)
+        self.topics = {node: topic for node, topic in {**self.topics, **topics}.items() if topic}
+
+    @cached_property
+    def _headlines(self) -> dict[int, str]:
+        """A digest stands for each, so that no edit quotes a document that is later removed."""
+        stories = self.run.headlines()
+        names = (xxhash.xxh32_hexdigest(name.encode()) for name in stories["name"].to_pylist())
+        return dict(zip(stories["id"].to_pylist(), names, strict=True))
 
     def _reserve(self, edit: Edit, ids: Sequence[Node]) -> None:
         reserved = self.memory.reserved
@@ -163,9 +317,10 @@ class Editor:
     def _meant(self, edit: Edit, target: Target) -> Node | None:
         """The topic that a target meant when it was first seen, under today's id."""
         (level, id), key = target.node, target_key(edit, target)
-        topic = self.found.get(target.node)
-        is_as_written = topic is not None and target.name == topic.name
+        is_as_written = target.name is not None and target.name == self.found_name(target.node)
         if key not in self.memory.targets and (self.is_strict or target.name is None):
             is_as_written = bool(self.named(edit, target))
         meant = self.memory.targets[key] = id if is_as_written else self.memory.targets.get(key)
-        return None if meant is None or (level, meant) not in self.found else (level, meant)
+        if level == "story" and meant not in self._headlines:
+            meant = self.memory.targets[key] = None  # after `undo`, another may get its id
+        return None if meant is None or self.found_name((level, meant)) is None else (level, meant)

@@ -16,7 +16,8 @@ _MAX_BYTES = 5_000_000
 _ENCODINGS = ("utf-8", "utf-16", "gb18030")
 _HEADER = """\
 # Your corrections, applied in order. After changing any, run `amscluster edit` on this folder.
-# 3 is a topic and s12 a subtopic. The name in brackets is how it is known again after a refit.
+# 3 is a topic, s12 a subtopic and story7 a story. The name in brackets is the one that it was
+# found with, by which it is known again after a refit.
 """
 
 
@@ -48,5 +49,10 @@ class EditsFile:
         from amscluster.run.edits.syntax import written
 
         entries = textwrap.indent(written(added), " " * self.indent)
+        text = "\n".join([*self.text.splitlines(), entries])
+        if len(text.encode()) + text.count("\n") > _MAX_BYTES:  # Windows doubles each line's end
+            raise InputError(
+                f"{EDITS_FILE} would be over the {_MAX_BYTES:,} bytes that it may have."
+            )
         with atomic(folder / EDITS_FILE) as scratch:
-            scratch.write_text("\n".join([*self.text.splitlines(), entries]), "utf-8")
+            scratch.write_text(text, "utf-8")

@@ -28,13 +28,14 @@ class FolderEdits:
         """
         self._folder, self._file = folder, EditsFile.read(folder)
         self._memory = EditMemory() if run is None else EditMemory.read(folder)
+        self._remarks: list[str] = []
         self._earlier: tuple[Run, int] | None = None
         if run is not None and (self._file.edits or self._memory != EditMemory()):
             self._memory.check_reworded(self._file.edits)
             self._memory.forget_others(self._file.edits)
             self._earlier = run, load_summary(folder / "model").seed
             if not all(map(self._memory.knows, self._file.edits)):
-                self._apply(self._earlier[0], folder / "model", True, [])
+                self._remarks = self._apply(self._earlier[0], folder / "model", True, []).remarks
 
     def apply(self, run: Run, model: Path, staging: Path, more: list[Edit]) -> Corrected:
         """Apply the file's edits and the new ones in `more`, and write both to `staging`."""
@@ -50,7 +51,8 @@ class FolderEdits:
         self._memory.write(staging)
         # The report and the workbook quote the notes, to people who need not learn the folder.
         path = str(self._folder / EDITS_FILE)
-        return replace(corrected, notes=[n.replace(path, EDITS_FILE) for n in corrected.notes])
+        notes = [*corrected.notes, *self._remarks, *corrected.remarks]
+        return replace(corrected, notes=[note.replace(path, EDITS_FILE) for note in notes])
 
     def _apply(self, run: Run, model: Path, is_strict: bool, new: list[Edit]) -> Corrected:
         words, seed = load_options(model), load_summary(model).seed

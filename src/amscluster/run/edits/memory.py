@@ -1,5 +1,6 @@
 """What a run remembers of its edits, so that each goes on meaning what it first meant."""
 
+import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from amscluster.util.atomic import read_json, write_json
 from amscluster.util.errors import InputError
 
 _FILE = ".edits.json"
-_FORMAT = 1
+_FORMAT = 2
 
 
 def target_key(edit: Edit, target: Target) -> str:
@@ -28,17 +29,27 @@ class EditMemory:
 
     # Each target's id today, or None once a refit has left it with no clear successor.
     targets: dict[str, int | None] = field(default_factory=dict)
-    documents: dict[str, int] = field(default_factory=dict)  # the digests of their texts
+    # For each edit that names documents, their ids and the digests of their texts.
+    documents: dict[str, dict[str, int]] = field(default_factory=dict)
     added: dict[str, Any] = field(default_factory=dict)  # the topics and steps that an edit made
     # By level, the ids that edits have given out. Topics that are found pass them over.
     reserved: dict[str, list[int]] = field(default_factory=lambda: {"topic": [], "subtopic": []})
+    # What follows from all the edits together, and is worked out again when any of them changes.
+    derived: dict[str, Any] = field(default_factory=dict)
+    # The names that topics have had by their content, which an exported file may still show.
+    former_names: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: Path) -> "EditMemory":
         try:
             content = read_json(folder / _FILE)
-            if content.pop("format") != _FORMAT:
+            if (form := content.pop("format")) not in (1, _FORMAT):
                 raise ValueError("another format")
+            if form == 1:  # a move had one document, whose id is in its key
+                content["documents"] = {
+                    key: {json.loads(key[key.index("{") :])["move"]: digest}
+                    for key, digest in content["documents"].items()
+                }
             return cls(**content)
         except FileNotFoundError:
             return cls()
@@ -71,7 +82,7 @@ class EditMemory:
         outdated = {
             number
             for key in self.targets.keys() - _keys(edits)
-            if (number := key.partition(" in ")[0]).lstrip("s") != str(self.targets[key])
+            if (number := key.partition(" in ")[0]).lstrip("story") != str(self.targets[key])
         }
         for edit in edits:
             for target in (target for target in edit.targets if target.name is None):

@@ -7,13 +7,13 @@ import numpy as np
 
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.memory import EditMemory, target_key
-from amscluster.run.edits.targets import LEVELS, Node
+from amscluster.run.edits.targets import LEVELS, Level, Node
 from amscluster.run.store import Run
 from amscluster.topics.changes import Renumbering, TopicChanges
-from amscluster.topics.summary import COLUMN_OF
+from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER
 
 _SAME = 0.6  # the Jaccard overlap at which a topic of a refit is an earlier one
-_FEWEST_SHARED = 3
+_FEWEST_SHARED = {"topic": 3, "subtopic": 3, "story": 2}
 
 
 def numbering(found: TopicChanges, memory: EditMemory) -> dict[Node, int]:
@@ -59,11 +59,12 @@ def carried_over(
 
     Each run comes with its seed.
     """
-    added = {
-        tuple(t[k] for k in ("level", "id")) for a in memory.added.values() for t in a["topics"]
+    added = {(t["level"], t["id"]) for each in memory.added.values() for t in each["topics"]}
+    # A topic that an edit made keeps its ids, and is learnt anew.
+    kept = {
+        key: {name: value for name, value in each.items() if name != "steps"}
+        for key, each in memory.added.items()
     }
-    # A keyword topic keeps its ids, and finds its documents anew.
-    kept = {key: {"topics": each["topics"]} for key, each in memory.added.items()}
     reserved: dict[str, list[int]] = {
         level: sorted(id for at, id in added if at == level) for level in LEVELS
     }
@@ -71,17 +72,28 @@ def carried_over(
     _, *rows = np.intersect1d(Run.digests(*old), Run.digests(*new), return_indices=True)
     successors: dict[Node, int] = {node: node[1] for node in added}
     old_ids, new_ids = numbering(old[0].found, memory), numbering(new[0].found, later)
-    for level in LEVELS:
+    for level in {target.node[0] for edit in edits for target in edit.targets}:
         before, after = (
-            run.columns("assigned", [COLUMN_OF[level]])[0].to_numpy()[shared]
-            for (run, _), shared in zip((old, new), rows, strict=True)
+            _ids(run, level)[shared] for (run, _), shared in zip((old, new), rows, strict=True)
         )
-        pairs, both = np.unique(np.stack([before, after]), axis=1, return_counts=True)
-        either = np.bincount(before + 1)[pairs[0] + 1] + np.bincount(after + 1)[pairs[1] + 1] - both
-        is_same = (both >= _SAME * either) & (both >= _FEWEST_SHARED) & (pairs >= 0).all(axis=0)
-        successors |= {(level, old_ids[level, a]): new_ids[level, b] for a, b in pairs.T[is_same]}
+        for a, b in _matches(before, after, _FEWEST_SHARED[level]):
+            successors[level, old_ids.get((level, a), a)] = new_ids.get((level, b), b)
     for edit in edits:
         for target in edit.targets:
             id = memory.targets.get(key := target_key(edit, target))
             later.targets[key] = None if id is None else successors.get((target.node[0], id))
     return later
+
+
+def _ids(run: Run, level: Level) -> np.ndarray:
+    """Each document's topic, subtopic or story, before any edit."""
+    if level == "story":
+        return run.stories
+    return run.columns("assigned", [COLUMN_OF[level]])[0].to_numpy().clip(min=NO_CLUSTER)
+
+
+def _matches(before: np.ndarray, after: np.ndarray, fewest: int) -> list[list[int]]:
+    """The pairs of an earlier and a later id that have mostly the same documents."""
+    pairs, both = np.unique(np.stack([before, after]), axis=1, return_counts=True)
+    either = np.bincount(before + 1)[pairs[0] + 1] + np.bincount(after + 1)[pairs[1] + 1] - both
+    return pairs.T[(both >= _SAME * either) & (both >= fewest) & (pairs >= 0).all(axis=0)].tolist()

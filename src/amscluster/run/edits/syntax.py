@@ -8,12 +8,14 @@ from typing import Any
 
 import yaml
 
-from amscluster.run.edits.edit import MAX_LISTED, TOO_LONG_A_LIST, Edit
+from amscluster.run.edits.edit import MAX_DOCUMENTS, MAX_LISTED, Edit
 from amscluster.run.edits.kinds import KINDS
 from amscluster.util.errors import InputError
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_KEYS = {key for kind in KINDS.values() for key in (kind.kind, *kind.required, *kind.optional)}
+_KINDS = [kind for kind in KINDS.values() if kind.is_entry]
+_KEYS = {key for kind in _KINDS for key in (kind.kind, *kind.required, *kind.optional)}
+_DOCUMENT_KEYS = {key for kind in _KINDS for key in kind.document_keys}
 _KEY = rf"({'|'.join(sorted(_KEYS))})\s*[:：]\s*"
 _SPACING = re.compile(r"^[\s\-－]+|(?<!\s)\s++(?:#|$)")
 _FORM = (
@@ -63,7 +65,7 @@ def _entries(events: Iterator[Any], path: Path) -> tuple[Any, list[tuple[str, An
             start = event
             for first in _within(events):
                 place = f"{path}, line {first.start_mark.line + 1}"
-                entries.append((place, _plain(first, events, place)))
+                entries.append((place, _entry(first, events, place)))
         elif isinstance(event, yaml.NodeEvent) and getattr(event, "value", None) != "":
             line = f"{path}, line {event.start_mark.line + 1}"  # type: ignore[union-attr]
             raise InputError(f"{line}: the edits are one list, and each starts with `- `.")
@@ -74,19 +76,25 @@ def _within(events: Iterator[Any]) -> Iterator[Any]:
     return takewhile(lambda event: not isinstance(event, yaml.CollectionEndEvent), events)
 
 
-def _plain(event: yaml.Event, events: Iterator[Any], place: str, depth: int = 0) -> Any:
-    """The value that starts with `event`. Reading stops as soon as it is too deep or too long."""
-    if isinstance(event, yaml.ScalarEvent):
-        return event.value
-    inner = islice(_within(events), MAX_LISTED + 1)
-    if depth == 0 and isinstance(event, yaml.MappingStartEvent):
-        pairs = [
-            (_plain(key, events, place, 2), _plain(next(events), events, place, 1)) for key in inner
-        ]
-        if len(dict(pairs)) == len(pairs) <= MAX_LISTED:
-            return dict(pairs)
-    elif depth == 1 and isinstance(event, yaml.SequenceStartEvent):
-        if len(items := [_plain(each, events, place, 2) for each in inner]) > MAX_LISTED:
-            raise InputError(f"{place}: {TOO_LONG_A_LIST}")
-        return items
-    raise InputError(f"{place}: this is no edit. {_FORM}")
+def _entry(event: yaml.Event, events: Iterator[Any], place: str) -> Any:
+    """The entry that starts with `event`. Reading stops as soon as it is too deep or too long."""
+    if not isinstance(event, yaml.MappingStartEvent):
+        return _text(event, place)
+    entry: dict[str, str | list[str]] = {}
+    for first in _within(events):
+        if (key := _text(first, place)) in entry or len(entry) == MAX_LISTED:
+            raise InputError(f"{place}: this is no edit. {_FORM}")
+        if isinstance(value := next(events), yaml.SequenceStartEvent):
+            most = MAX_DOCUMENTS if key.lower() in _DOCUMENT_KEYS else MAX_LISTED
+            entry[key] = [_text(each, place) for each in islice(_within(events), most + 1)]
+            if len(entry[key]) > most:
+                raise InputError(f"{place}: a list may have {most:,} items at most.")
+        else:
+            entry[key] = _text(value, place)
+    return entry
+
+
+def _text(event: yaml.Event, place: str) -> str:
+    if not isinstance(event, yaml.ScalarEvent):
+        raise InputError(f"{place}: this is no edit. {_FORM}")
+    return event.value

@@ -67,6 +67,14 @@ def _fits(edited: EditedRun) -> Values | None:
     return edited.placed["fits"] if edited.run.origin.kind == "predict" else None
 
 
+def _date(edited: EditedRun) -> Values:
+    return edited.run.columns("documents", ["date"])["date"]
+
+
+def _hidden(edited: EditedRun) -> Values | None:
+    return edited.placed["hidden"] if edited.hidden else None
+
+
 _FOR_PROGRAMS: tuple[Output, ...] = ("assignments", "page")
 _FOR_READERS: tuple[Output, ...] = ("workbook", "page")
 COLUMNS = [
@@ -80,7 +88,8 @@ COLUMNS = [
     _names("story", "story_name", ("Story", "事件"), *_FOR_READERS),
     Column("reprint_of", ("Reprint of", "转载自"), _reprint_of, ("workbook",)),
     Column("fits", ("Fits", "与主题相符"), _fits),
-    Column("date", ("Date", "日期"), _placed("date")),
+    Column("hidden", ("Hidden", "已隐藏"), _hidden, _FOR_PROGRAMS),
+    Column("date", ("Date", "日期"), _date),
     Column("time", ("Time of day", "时刻"), _time, yields=True),
     Column("title", ("Title", "标题")),
     Column("url", ("Link", "链接"), outputs=_FOR_READERS),

@@ -7,14 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.run.edits.apply import Corrected
-from amscluster.run.edits.edit import Node
+from amscluster.run.edits.places import merged_stories, places_after
+from amscluster.run.edits.targets import Node
 from amscluster.run.results.tree_table import story_table, topic_table
 from amscluster.run.store import Run
-from amscluster.topics.changes import PLACE_COLUMNS, TopicChanges, apply_steps, needed_columns
-from amscluster.topics.documents import as_matrix
-from amscluster.topics.summary import NO_CLUSTER
-
-_EXAMPLES = 2000
+from amscluster.topics.changes import TopicChanges
+from amscluster.topics.summary import HIDDEN, NO_CLUSTER
 
 
 @dataclass(frozen=True)
@@ -22,26 +20,34 @@ class EditedRun:
     run: Run
     amendments: TopicChanges  # the fit's, the updates' and the user's
     # A row for each document: key, PLACE_COLUMNS, label, date, story, and as `original` the row
-    # that it reprints, or its own.
+    # that it reprints, or its own. One that is `hidden` is in no topic, subtopic or story, and has
+    # no label or date here, so that no figure counts it.
     placed: pa.Table
     tree: pa.Table  # topics.parquet
     heirs: dict[Node, Node]  # where each merged topic is now
 
     @classmethod
     def of(cls, run: Run, corrected: Corrected) -> "EditedRun":
-        names = ["hash", *PLACE_COLUMNS]
-        assigned = run.columns("assigned", names + needed_columns(corrected.steps))
-        assigned = apply_steps(assigned, corrected.steps)
-        columns = {name: assigned[name] for name in names}
-        if corrected.moves:
-            columns |= _moved(run, assigned, corrected)
-        facts = run.columns("documents", ["label", "date"])
-        columns |= {"label": facts["label"], "date": facts["date"]}
-        placed = pa.table(columns | {"story": run.stories, "original": run.history.originals})
-        tables = (
-            topic_table(corrected.topics, placed),
-            story_table(run.headlines(), placed),
+        places = places_after(run, corrected.steps, corrected.moves, corrected.topics)
+        stories = merged_stories(run.stories, corrected.heirs)
+        is_hidden = stories == HIDDEN
+        is_hidden[[*corrected.moves]] = False  # the user's own placements stand
+        is_hidden |= places["cluster"] == HIDDEN
+        for name in ("cluster", "subtopic"):
+            places[name][is_hidden] = NO_CLUSTER
+        stories = np.where(is_hidden | (stories == HIDDEN), NO_CLUSTER, stories)
+        facts, originals = run.columns("documents", ["label", "date"]), run.history.originals
+        if is_hidden.any():
+            rows = np.arange(len(is_hidden))
+            facts = facts.take(pa.array(rows, mask=is_hidden))
+            originals = np.where(is_hidden | is_hidden[originals], rows, originals)
+        placed = pa.table(
+            {"hash": run.columns("assigned", ["hash"])["hash"], **places, "hidden": is_hidden}
+            | {"label": facts["label"], "date": facts["date"]}
+            | {"story": stories, "original": originals}
         )
+        told = story_table(_renamed(run.headlines(), corrected.story_names), placed)
+        tables = topic_table(corrected.topics, placed), told.filter(pc.field("size") > 0)
         amendments = TopicChanges(corrected.topics, run.found.steps + corrected.steps)
         return cls(run, amendments, placed, pa.concat_tables(tables), corrected.heirs)
 
@@ -55,8 +61,13 @@ class EditedRun:
 
     @property
     def unplaced(self) -> int:
-        """The number of documents that are in no topic."""
-        return int(np.count_nonzero(self.placed["cluster"].to_numpy() == NO_CLUSTER))
+        """The number of documents that are in no topic, and not hidden."""
+        return int(np.count_nonzero(self.placed["cluster"].to_numpy() == NO_CLUSTER)) - self.hidden
+
+    @property
+    def hidden(self) -> int:
+        """The number of documents that the user has hidden. They count nowhere else."""
+        return int(np.count_nonzero(self.placed["hidden"].to_numpy()))
 
     @property
     def latest_update(self) -> tuple[int, range] | None:
@@ -64,28 +75,10 @@ class EditedRun:
         return (self.run.latest_update, self.run.latest_rows) if self.run.latest_update else None
 
 
-def _moved(run: Run, assigned: pa.Table, corrected: Corrected) -> dict[str, np.ndarray]:
-    places = {name: assigned[name].to_numpy().copy() for name in PLACE_COLUMNS}
-    parents = {topic.id: topic.parent for topic in corrected.topics if topic.level == "subtopic"}
-    before = assigned["cluster"].to_numpy(), assigned["subtopic"].to_numpy()
-    for level, id in set(corrected.moves.values()):
-        rows = np.array([row for row, node in corrected.moves.items() if node == (level, id)])
-        topic = id if level == "topic" else parents[id]
-        subtopics: np.ndarray | int = id
-        if level == "topic" and id in before[0]:
-            subtopics = _nearest_subtopics(run, rows, id, *before)
-        elif level == "topic":  # other edits have emptied it
-            subtopics = next((each for each in parents if parents[each] == id), NO_CLUSTER)
-        # The user is sure of it, though it is no typical member.
-        for name, value in zip(PLACE_COLUMNS, (topic, subtopics, 1, 0, True), strict=True):
-            places[name][rows] = value
-    return places
-
-
-def _nearest_subtopics(
-    run: Run, rows: np.ndarray, topic: int, clusters: np.ndarray, subtopics: np.ndarray
-) -> np.ndarray:
-    members = np.flatnonzero(clusters == topic)[:_EXAMPLES]
-    points = as_matrix(run.take("assigned", np.concatenate([rows, members]), ["point"]), "point")
-    nearest = members[(points[: len(rows)] @ points[len(rows) :].T).argmax(axis=1)]
-    return np.where(clusters[rows] == topic, subtopics[rows], subtopics[nearest])
+def _renamed(headlines: pa.Table, names: dict[int, str]) -> pa.Table:
+    if not names:
+        return headlines
+    places = pc.index_in(headlines["id"], pa.array([*names], pa.int32()))
+    given = pa.array([*names.values()], pa.string()).take(places)
+    name = pc.coalesce(given, headlines["name"])
+    return headlines.set_column(headlines.column_names.index("name"), "name", name)

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
+from amscluster.run.edits.targets import PREFIXES
+
 OVERVIEW_FILE = "overview.json"
 REPORTED = 200_000  # the most documents that the report lists and searches: the latest
 MAP_POINTS = 5000
@@ -118,6 +120,7 @@ class Overview(TypedDict):
     source: str
     model_written: bool  # the shipped sample, whose scores are no evidence
     documents: int
+    hidden: int  # by the user; they are not among the `documents`
     empty: int  # no text, a placeholder, or no word that the model knows: cluster -1
     set_aside: SetAside
     unjoined_scripts: list[str]  # two or more, if no vectors could join their topics
@@ -145,8 +148,8 @@ def first_reported(documents: int) -> int:
 
 
 def typed_id(level: str, id: int) -> str:
-    """A node's id as users see and type it: 3 is a topic, and s12 a subtopic."""
-    return f"{'s' * (level == 'subtopic')}{id}"
+    """A node's id as users see and type it: 3 is a topic, s12 a subtopic and story7 a story."""
+    return f"{PREFIXES[level]}{id}"
 
 
 def read_overview(folder: Path) -> Overview:

@@ -21,8 +21,9 @@ def read_entry(place: str, entry: Any) -> Edit:
     """The edit that an entry describes, such as {"rename": 3, "to": "体育"}."""
     said = {str(k).lower(): v for k, v in entry.items()} if isinstance(entry, dict) else {}
     with at_place(place):
-        if len(kinds := [KINDS[key] for key in said if key in KINDS]) != 1:
-            raise InputError(f"an edit starts with one of {', '.join(KINDS)}, and a colon.")
+        names = [name for name, kind in KINDS.items() if kind.is_entry]
+        if len(kinds := [KINDS[key] for key in said if key in names]) != 1:
+            raise InputError(f"an edit starts with one of {', '.join(names)}, and a colon.")
         (kind,) = kinds
         for key in sorted(set(kind.required) - set(said)):
             raise InputError(f"{kind.kind} needs `{key}:`.")
@@ -33,7 +34,9 @@ def read_entry(place: str, entry: Any) -> Edit:
 
 def add_edit_options(parser: ArgumentParser) -> None:
     """Give the command an option for each kind. `edits` gets each kind and value, in order."""
-    group = parser.add_argument_group("corrections", "3 is a topic, and s12 a subtopic.")
+    group = parser.add_argument_group(
+        "corrections", "3 is a topic, s12 a subtopic, story7 a story."
+    )
     for name, kind in KINDS.items():
         tagged = partial(lambda name, text: (name, text), name)
         options: dict[str, Any] = {"dest": "edits", "action": "append", "default": []}
@@ -43,5 +46,4 @@ def add_edit_options(parser: ArgumentParser) -> None:
 def read_option(kind: str, text: str) -> Edit:
     """The edit that an option of `amscluster edit` describes, such as --rename 3=体育."""
     with at_place(place := f"--{kind} {text[:100]}"):
-        entry = KINDS[kind].option_entry(text)
-    return read_entry(place, entry)
+        return KINDS[kind].from_entry(place, KINDS[kind].option_entry(text))

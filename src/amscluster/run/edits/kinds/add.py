@@ -12,10 +12,10 @@ from amscluster.run.edits.edit import (
     Entry,
     read_list,
     read_name,
-    read_new_ids,
+    read_topic_ids,
     read_updates,
 )
-from amscluster.run.edits.targets import Node, Target
+from amscluster.run.edits.targets import LEVELS, Node, Target
 from amscluster.util.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,9 +35,7 @@ class Add(Edit):
 
     @classmethod
     def from_entry(cls, place: str, entry: Entry) -> Self:
-        ids = read_new_ids(entry)
-        if ids and [level for level, _ in ids] != ["topic", "subtopic"]:
-            raise InputError("ids are a topic's and its subtopic's, such as [9, s40].")
+        ids = read_topic_ids(entry)
         if not (keywords := read_list(entry["keywords"])):
             raise InputError("add needs one keyword or more.")
         if max(map(len, keywords)) > LONGEST_NAME:
@@ -58,14 +56,17 @@ class Add(Edit):
         return json.dumps([self.name, *self.keywords], ensure_ascii=False)
 
     def completed(self, editor: "Editor") -> Iterator[Edit]:
-        ids = editor.ids_for(self, ["topic", "subtopic"])
-        yield replace(self, ids=ids, updates=editor.updates)
+        ids = editor.ids_for(self, LEVELS)
+        yield replace(
+            self, ids=ids, updates=editor.updates if self.updates is None else self.updates
+        )
 
     def apply(self, editor: "Editor") -> None:
-        ids = editor.ids_for(self, ["topic", "subtopic"])
+        ids = editor.ids_for(self, LEVELS)
         listed = ", ".join(self.keywords[:10]) + ", …" * (len(self.keywords) > 10)
         failure = f"no document has any of {listed}"
-        editor.add_topics(self, ids, lambda: self._learnt(editor, ids), failure)
+        editor.learns_from(self.updates)
+        editor.add_topic(self, ids, lambda: self._learnt(editor, ids), failure)
 
     def _learnt(self, editor: "Editor", ids: tuple[Node, ...]) -> "TopicChanges | None":
         from amscluster.run.update import seeded_topic  # the other edits need no Numba

@@ -1,8 +1,7 @@
-"""The edit that merges topics or subtopics, or puts a subtopic under another topic."""
+"""The edit that merges topics, subtopics or stories, or puts a subtopic under another topic."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Self
 
 from amscluster.run.edits.edit import Edit, Entry, read_targets
@@ -25,6 +24,8 @@ class Merge(Edit):
         listed = read_targets(entry["merge"])
         if len({target.node for target in listed}) < max(len(listed), 2):
             raise InputError("merge needs two or more different topics.")
+        if len({target.node[0] == "story" for target in listed}) > 1:
+            raise InputError("a story can only be merged with other stories.")
         return cls(place, listed)
 
     def entry(self) -> Entry:
@@ -42,10 +43,6 @@ class Merge(Edit):
         for node in nodes[1:]:
             first = nodes[0]
             if first[0] == node[0]:
-                kept, gone = editor.topics[first], editor.topics[node]
-                words = chain.from_iterable(zip_longest(kept.keywords, gone.keywords))
-                keywords = [*dict.fromkeys(filter(None, words))][: len(kept.keywords) or None]
-                editor.topics[first] = replace(kept, keywords=keywords)
                 editor.merge(node, first)
             elif first[0] == "topic":
                 editor.set_parents({node[1]: first[1]})

@@ -1,4 +1,4 @@
-"""The edit that names a topic."""
+"""The edit that names a topic, a subtopic or a story."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Rename(Edit):
     kind, required = "rename", ("to",)
-    usage, help = "3=NAME", "name topic 3"
+    usage, help = "3=NAME", "name a topic, a subtopic or a story"
 
     target: Target
     name: str
@@ -35,4 +35,4 @@ class Rename(Edit):
 
     def apply(self, editor: "Editor") -> None:
         for node in editor.nodes(self):
-            editor.topics[node] = replace(editor.topics[node], name=self.name)
+            editor.rename(node, self.name)

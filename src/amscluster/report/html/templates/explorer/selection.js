@@ -29,6 +29,7 @@ function select(state, found) {
   const start = state.latest ? Math.max((run.latest ?? Infinity) - run.first, 0) : 0;
   const [rows, atAnyDate, anywhere] = [[], [], []];
   for (let row = start; row < run.count; row++) {
+    if (column.hidden?.[row]) continue;
     if ((found && !found.strengths[row]) || (state.unfit && !column.unfit[row]) || (state.fit && column.unfit[row])) continue;
     const isInNode = !level || column[level][row] === state[level];
     const isInDates = !isDated || (column.day[row] >= from && column.day[row] <= to);
