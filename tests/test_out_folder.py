@@ -1,10 +1,13 @@
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from amscluster import InputError
+from amscluster.util.atomic import write_json
 from amscluster.util.out_folder import output_folder, recover
 
 
@@ -155,3 +158,27 @@ with output_folder(sys.argv[1]) as staging:
         first.kill()
     run(tmp_path, {"report.html": "2"})
     assert contents(tmp_path) == {"report.html": "2"}
+
+
+@pytest.mark.parametrize(("refusals", "expected"), [(3, "2"), (1000, "1")])
+def test_a_rename_that_windows_refuses_is_tried_again(tmp_path, monkeypatch, refusals, expected):
+    run(tmp_path, {"report.html": "1"})
+    write_json(tmp_path / "alone.json", 1)
+    replace, waits, refused = Path.replace, [], []
+
+    def held_for_a_while(source, target):
+        if refused.count((source, target)) < refusals:
+            refused.append((source, target))
+            error = PermissionError(13, "The file is being used by another process")
+            error.winerror = 32
+            raise error
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", held_for_a_while)
+    monkeypatch.setattr(time, "sleep", waits.append)
+    with suppress(InputError):
+        run(tmp_path, {"report.html": "2"})
+    with suppress(PermissionError):
+        write_json(tmp_path / "alone.json", 2)
+    assert contents(tmp_path) == {"report.html": expected, "alone.json": expected}
+    assert sum(waits) < 11

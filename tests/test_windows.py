@@ -2,17 +2,22 @@
 
 import csv
 import ctypes
+import gzip
 import os
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+import threading
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
 import samples
+
+from amscluster.util.atomic import write_json
+from amscluster.util.out_folder import output_folder
 
 pytestmark = pytest.mark.skipif(os.name != "nt", reason="needs Windows; see .ci/windows")
 
@@ -34,6 +39,18 @@ def assignments(folder):
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
     return {path: path.read_bytes() for path in files}
+
+
+def holds(folder, text):
+    """Whether any file has the text, looking inside those that are compressed."""
+    for path, data in contents(folder).items():
+        if path.suffix == ".parquet":
+            data = str(pq.read_table(path).to_pylist()).encode()
+        elif path.suffix == ".gz":
+            data = gzip.decompress(data)
+        if text.encode() in data:
+            return True
+    return False
 
 
 @contextmanager
@@ -100,6 +117,51 @@ def test_a_rerun_keeps_the_old_result_while_excel_holds_it(folder):
     assert set(assignments(out)["cluster"]) == {0, 1}
 
 
+def test_a_file_that_a_scanner_holds_for_a_moment_is_still_replaced(tmp_path):
+    def write_report():
+        with output_folder(tmp_path) as staging:
+            (staging / "report.html").write_text("1")
+
+    for name, write in (
+        ("report.html", write_report),
+        ("notes.json", lambda: write_json(tmp_path / "notes.json", 1)),
+    ):
+        write()
+        (tmp_path / name).write_text("old")
+        with ExitStack() as scanner:
+            scanner.enter_context(held_as_excel_does(tmp_path / name))
+            threading.Timer(1, scanner.close).start()
+            write()
+        assert (tmp_path / name).read_text() == "1"
+
+
+def test_update_undo_and_remove(folder):
+    run(folder, "amscluster", "cluster", "新闻.csv", "--out", "话题", "--n-clusters", "5")
+    out = folder / "话题"
+    fitted = assignments(out)
+    later = [each for each in samples.articles(14) if each not in samples.articles(12)]
+    with (folder / "今日.csv").open("w", encoding="gbk", newline="") as file:
+        rows = [[each["title"], each["body"], each["date"]] for each in later]
+        csv.writer(file).writerows([["标题", "正文", "日期"], *rows])
+    run(folder, "amscluster", "update", "话题", "今日.csv")
+    assert len(assignments(out)["id"]) == 70
+
+    before = contents(out)
+    with held_as_excel_does(out / "assignments.csv"):
+        assert "close" in run(folder, "amscluster", "undo", "话题", fails=True).lower()
+    assert contents(out) == before
+    run(folder, "amscluster", "undo", "话题")
+    assert assignments(out) == fitted
+
+    title = fitted["title"][0]
+    assert holds(out, title)
+    (folder / "撤稿.txt").write_text(f"{fitted['id'][0]}\n", "utf-8-sig")  # as Notepad may save it
+    run(folder, "amscluster", "remove", "话题", "--ids", "@撤稿.txt")
+    assert not holds(out, title)
+    left = assignments(out)
+    assert (left["id"], left["cluster"]) == (fitted["id"][1:], fitted["cluster"][1:])
+
+
 def test_an_export_waits_until_excel_lets_go_of_the_workbook(folder, other_drive):
     run(folder, "amscluster", "cluster", "新闻.csv", "--out", "话题", "--n-clusters", "5")
     out = other_drive / "今日.xlsx"
@@ -121,8 +183,15 @@ def test_the_sample_workflow(folder):
     assert len(list(results.glob("clusterings/*/*/*.parquet"))) == 100
     assert len(assignments(results / "clusters")["id"]) == 200
     assert (results / "report.html").stat().st_size
-    assert "Nothing to be done" in run(folder, "amscluster", "run")
+    with held_as_excel_does(results / "scores.csv"):  # which no job is about to replace
+        assert "Nothing to be done" in run(folder, "amscluster", "run")
     run(folder, "amscluster", "run", "--config", "text_colum=x", fails=True)
+
+    crawled = assignments(results / "clusters")
+    assert holds(results / "pages", crawled["title"][0])
+    run(folder, "amscluster", "remove", results / "clusters", "--ids", crawled["id"][0])
+    assert not holds(results / "pages", crawled["title"][0])
+    assert assignments(results / "clusters")["id"] == crawled["id"][1:]
 
 
 def test_plain_snakemake_with_a_source_on_another_drive(folder, other_drive):
@@ -139,4 +208,14 @@ def test_plain_snakemake_with_a_source_on_another_drive(folder, other_drive):
         printed = run(other_drive, *snakemake, "--config", "n_clusters=2", fails=True)
     assert "assignments.csv" in printed
     assert "close" in printed.lower()
+    assert contents(results / "clusters") == before
+
+    (other_drive / "Snakefile").write_text(
+        f"configfile: 'config.yaml'\nmodule topics:\n    snakefile: {str(snakemake[4])!r}\n"
+        "    config: config\nuse rule * from topics as topics_*\n",
+        "utf-8",
+    )
+    as_module = *snakemake[:3], "topics_cluster_report", "--force", "--cores", "2"
+    with held_as_excel_does(results / "clusters/assignments.csv"):
+        assert "close it" in run(other_drive, *as_module, fails=True)
     assert contents(results / "clusters") == before

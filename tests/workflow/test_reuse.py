@@ -6,6 +6,7 @@ import sys
 
 import pyarrow.parquet as pq
 import samples
+from filelock import FileLock
 from projects import SMALL, Project
 
 
@@ -85,3 +86,30 @@ def test_the_command_writes_the_workflows_folder(project, finished):
     assert ours.keys() == theirs.keys()
     for name in ("clusters/topics.parquet", "clusters/clusters.csv"):
         assert ours[name] == theirs[name]
+
+
+def test_a_module_heeds_the_lock_and_a_result_that_is_open(project):
+    project.config = {"news": project.config}
+    (project.folder / "Snakefile").write_text(f"""
+configfile: "config.yaml"
+
+def as_on_windows(source, target, replace=Path.replace):
+    if source.name == os.environ.get("HELD"):
+        raise PermissionError(13, "It is in use")
+    return replace(source, target)
+
+Path.replace = as_on_windows
+
+module topics:
+    snakefile: {str(samples.ROOT / "Snakefile")!r}
+    config: config["news"]
+
+use rule * from topics as topics_*
+""")
+    out, rescore = project.folder / "results/news", ("topics_scores", "--force")
+    before = (out / "scores.csv").stat().st_mtime_ns
+    with FileLock(out / ".run.lock"):
+        assert "Another run is working" in project.run(*rescore, fails=True)
+    project.env["HELD"] = "scores.csv"
+    assert "scores.csv cannot be replaced" in project.run(*rescore, fails=True)
+    assert (out / "scores.csv").stat().st_mtime_ns == before

@@ -4,12 +4,15 @@ import glob
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 _MAX_JSON_BYTES = 1_000_000_000  # a model with the largest dictionary has about half
+_HELD_ON_WINDOWS = (5, 32, 33)  # access denied, a sharing violation and a lock violation
+_RETRY_SECONDS = [0.01 * 2**n for n in range(9)]  # five seconds in all
 
 
 @contextmanager
@@ -24,9 +27,22 @@ def atomic(path: Path) -> Iterator[Path]:
         yield scratch
         with suppress(OSError):  # a file that the user made private stays so
             shutil.copymode(path, scratch)
-        scratch.replace(path)
+        rename(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file over `target`. On Windows, wait a little for a virus scanner or OneDrive."""
+    for seconds in _RETRY_SECONDS:
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _HELD_ON_WINDOWS:
+                raise
+        time.sleep(seconds)
+    source.replace(target)
 
 
 def write_json(path: Path, content: Any, indent: int | None = None) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from amscluster.util.atomic import rename
 from amscluster.util.errors import InputError
 from amscluster.util.manifest import MANIFEST, our_files, record_files
 
@@ -170,7 +171,7 @@ def _swap(path: Path, is_resumed: bool) -> None:
             _move(source, target)
         except (InputError, OSError):
             for source, target in reversed(moves[:done]):
-                target.replace(source)
+                rename(target, source)
             if not is_resumed:  # only with all the old files back can the change be given up
                 (path / _NEW / MANIFEST).unlink()
             raise
@@ -182,7 +183,7 @@ def _swap(path: Path, is_resumed: bool) -> None:
 def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        source.replace(target)
+        rename(source, target)
     except PermissionError as error:
         raise InputError(
             f"{source} cannot be replaced ({error.strerror}). If it is open in Excel or another "

@@ -54,18 +54,18 @@ def check_inputs(files: Iterable[Path], folder: Path, rules: Iterable[Any]) -> N
 def has_run(name: str, rule: Any, folder: Path, is_claimed: bool) -> bool:
     """Whether the files in the place of a rule's outputs are its own. Any others are refused."""
     traces = rule.log[0], rule.benchmark, f"{folder}/.jobs/{name}{{}}.json"  # the last, of 0.1.0
-    if any(next(_matches(trace), None) for trace in traces):
+    if any(next(matches(trace), None) for trace in traces):
         if (folder / f".jobs/{name}.json").exists() and not Path(rule.benchmark).exists():
             # Release 0.1.0 ran it, and wrote fewer files: a scores.tex there is the user's.
             records = (json.loads(each.read_bytes()) for each in folder.glob(".jobs/*.json"))
             written = {Path(output) for record in records for output in record.get("outputs", ())}
-            for path in (path for output in rule.output for path in _matches(output)):
+            for path in (path for output in rule.output for path in matches(output)):
                 if path not in written:
                     _check_ours(path)
         return True
     # In a folder of ours, a pattern may match what another rule wrote.
     outputs = [output for output in rule.output if not (is_claimed and "{" in output)]
-    for path in (path for output in outputs for path in _matches(output)):
+    for path in (path for output in outputs for path in matches(output)):
         if is_claimed and not any(folder.glob("logs/**/*.log")):  # they were cleared away
             return True
         _check_ours(path)
@@ -82,5 +82,6 @@ def _check_ours(path: Path) -> None:
         )
 
 
-def _matches(pattern: str) -> Iterator[Path]:
+def matches(pattern: str) -> Iterator[Path]:
+    """The files that a rule's output or log stands for, with any values of its wildcards."""
     return Path().glob("*".join(map(glob.escape, re.split(r"\{.*?\}+", str(pattern)))))

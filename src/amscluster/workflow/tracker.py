@@ -37,6 +37,9 @@ class Tracker:
         self._plan, self._source = plan, plan.source
         # A cluster's nodes read the Snakefile too, but only run what they are told to.
         self.is_main = workflow.is_main_process
+        # As a module, our `onstart` never runs; included, it may be replaced by the user's.
+        self._is_embedded = len(workflow.included_stack) > 1
+        self._outputs: list[tuple[Path, str]] = []  # each with the folder that it is locked by
         self._used: dict[str, dict[str, Any]] = {}  # by rule
         self._inputs: dict[str, Input] = {}  # by rule
         self._changed: dict[Path, Any] = {}
@@ -96,6 +99,7 @@ class Tracker:
         ours = {name: getattr(rules, name) for name in self._used if hasattr(rules, name)}
         for name, rule in ours.items():
             self._stamp_rule(name, {k: v for k, v in rule.params.items() if not callable(v)})
+            self._outputs += [(self._folder(name), output) for output in rule.output]
         if self.is_main:
             for folder in (Path(self._plan.out), TABLES):
                 guard.check_inputs(map(Path, self._seen), folder, ours.values())
@@ -110,6 +114,14 @@ class Tracker:
             guard.lock(self._folder(job.rule.name))
             for output in job.output:
                 check_closed(Path(output))
+
+    def _start_without_jobs(self) -> None:
+        """Do what `start` does before it is known which jobs will run, and so for every output."""
+        for folder, output in self._outputs:
+            if not (files := list(guard.matches(output))):
+                guard.lock(folder)
+            for file in files:
+                check_closed(file)
 
     def _has_run(self, name: str, rule: Any) -> bool:
         folder = self._folder(name)
@@ -162,6 +174,8 @@ class Tracker:
         if plan.runs_jobs:
             for folder in sorted({self._source.folder, *(p.parents[1] for p in self._changed)}):
                 guard.lock(folder)
+            if self._is_embedded:
+                self._start_without_jobs()
             self._source.record(self.content("source"))
         else:
             self._written |= {path: Path(plan.note(path.as_posix())) for path in self._changed}
