@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from subjects import texts
 
 from amscluster import TextClusterer
 from amscluster.run.archive import Archive
@@ -15,18 +16,8 @@ from amscluster.run.index import Index
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.trends import find_trends
 from amscluster.run.storage import MemoryStorage
+from amscluster.topics.learner import user_topics
 from amscluster.topics.settings import FitSettings
-from amscluster.topics.update import keywords
-
-
-def texts(rng, vocabulary=300, **counts):
-    """Each has twenty words of its subject and twenty of any."""
-    return [
-        " ".join([f"{kind}w{n}x" for n in rng.integers(vocabulary, size=20)])
-        + "".join(f" any{n}x" for n in rng.integers(500, size=20))
-        for kind, count in counts.items()
-        for _ in range(count)
-    ]
 
 
 def added(model):
@@ -96,7 +87,7 @@ def test_the_order_of_a_batch_changes_nothing(model, rng):
 
 
 def test_keywords_gather_a_rare_subject_from_more_than_one_pool_holds(rng, monkeypatch):
-    monkeypatch.setattr(keywords, "_AT_RANDOM", 200)
+    monkeypatch.setattr(user_topics, "AT_RANDOM", 200)
     model = TextClusterer(2).fit(texts(rng, a=500, b=500) + texts(rng, 100, d=40))
     taken = model.add_topic("D", ["dw1x", "dw2x", "dw3x"]).labels_ == 2
     assert taken[1000:].sum() >= 36

@@ -1,16 +1,14 @@
-"""The documents of a run that later topics are learnt from: an update's, or the user's."""
+"""The search for new topics among the documents of a run's last update."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from amscluster.run.learning import openings_of
 from amscluster.run.store import Run
-from amscluster.text.options import TextOptions
 from amscluster.topics.changes import FEATURE_COLUMNS, PLACE_COLUMNS, TopicChanges
 from amscluster.topics.model import Model
-from amscluster.topics.summary import HIDDEN, Topic
-from amscluster.topics.update.keywords import keyword_topic
-from amscluster.topics.update.names import Openings
+from amscluster.topics.summary import HIDDEN
 from amscluster.topics.update.new_topics import new_topics
 from amscluster.topics.update.sample import FEWEST_ROWS, UpdateSample, draw_rows
 from amscluster.util.parallel import single_threaded_blas
@@ -36,23 +34,10 @@ def find_new_topics(run: Run, model: Model) -> TopicChanges:
     ]
     with single_threaded_blas():
         sample = UpdateSample.of(assigned, rows, ages, weights, model.summary.seed)
-        changes = new_topics(sample, found[0], updates, _openings(run), model.options)
+        changes = new_topics(sample, found[0], updates, openings_of(run), model.options)
     return _numbered(changes, run.fitted)
 
 
 def _numbered(changes: TopicChanges, shift: int) -> TopicChanges:
     """The search counts updates from the fit, and the run from its first input."""
     return replace(changes, topics=[replace(t, added=t.added + shift) for t in changes.topics])
-
-
-def seeded_topic(
-    run: Run, topic: Topic, subtopic: int, options: TextOptions
-) -> TopicChanges | None:
-    """The topic of its `keywords` among the run's documents, or None if no document has them."""
-    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
-    texts = run.documents(["title", "text"])
-    return keyword_topic(topic, subtopic, assigned, texts, _openings(run), options)
-
-
-def _openings(run: Run) -> Openings:
-    return lambda rows: run.take("assigned", rows, ["title", "opening"])

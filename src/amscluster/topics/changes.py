@@ -37,6 +37,7 @@ class TopicClassifier:
     direction: np.ndarray
     threshold: float
     divides: bool = False  # it only picks a subtopic, for documents that are in its topic already
+    sources: list[int] | None = None  # the only topics that it takes from, if there is a limit
 
     def scores(self, rows: sparse.csr_array, points: np.ndarray) -> np.ndarray:
         weights = np.zeros(2**TERM_BITS, np.float32)
@@ -50,6 +51,8 @@ class TopicClassifier:
         if self.divides:
             places["subtopic"][taken & (places["cluster"] == self.topic)] = self.subtopic
             return
+        if self.sources is not None:
+            taken &= np.isin(places["cluster"], self.sources)
         # As for other documents, confidence is a half on the border.
         confidence = 1 - self.threshold / scores[taken] / 2
         values = self.topic, self.subtopic, confidence, scores[taken], True

@@ -99,7 +99,7 @@ class Editor:
         parent: np.ndarray | None = None,
     ) -> Topic:
         """The topic with a name and keywords for its `members` among these rows."""
-        from amscluster.topics.update.names import described  # most edits need no segmenter
+        from amscluster.topics.learner.names import described  # most edits need no segmenter
 
         def openings(rows: np.ndarray) -> pa.Table:
             return self.run.take("assigned", rows, ["title", "opening"])

@@ -78,7 +78,7 @@ def learn_split(
     ]
     steps: list[Step] = []
     if lacking:
-        from amscluster.topics.update.graph import SampleGraph
+        from amscluster.topics.learner.sample_graph import SampleGraph
 
         graph = SampleGraph(editor.run.take("assigned", rows[known], FEATURE_COLUMNS), 0.7, 0)
     for part, id in zip(lacking, ids[count - 1 :], strict=True):

@@ -7,9 +7,9 @@ import numpy as np
 
 from amscluster.text.options import TextOptions
 from amscluster.topics.changes import TopicChanges, TopicClassifier
+from amscluster.topics.learner.names import Openings, described
 from amscluster.topics.summary import Topic
 from amscluster.topics.update.candidates import CandidateTopic, candidate_topics
-from amscluster.topics.update.names import Openings, described
 from amscluster.topics.update.relearning import further_classifiers
 from amscluster.topics.update.sample import UpdateSample
 

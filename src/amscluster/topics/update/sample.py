@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from amscluster.topics.changes import Step, apply_steps
-from amscluster.topics.update.graph import SampleGraph
+from amscluster.topics.learner.sample_graph import SampleGraph
 
 _OF_THE_BATCH, _OF_RECENT_BATCHES, _OF_THE_REST = 2000, 1500, 2000
 RECENT_BATCHES = 32

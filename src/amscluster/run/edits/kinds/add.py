@@ -69,9 +69,9 @@ class Add(Edit):
         editor.add_topic(self, ids, lambda: self._learnt(editor, ids), failure)
 
     def _learnt(self, editor: "Editor", ids: tuple[Node, ...]) -> "TopicChanges | None":
-        from amscluster.run.update import seeded_topic  # the other edits need no Numba
+        from amscluster.run.learning import learn_topic  # the other edits need no Numba
         from amscluster.topics.summary import Topic
 
         (_, id), (_, subtopic) = ids
         topic = Topic(id, self.name, [*self.keywords], [], 0)
-        return seeded_topic(editor.run_after(self.updates), topic, subtopic, editor.words)
+        return learn_topic(editor.run_after(self.updates), topic, subtopic, editor.words)

@@ -1,4 +1,4 @@
-"""How often each of a run's documents has each of the user's keywords."""
+"""Examples from keywords: the documents in whose neighbourhoods a class's keywords are common."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,12 +11,47 @@ from amscluster.stories.signature import as_rows, term_numbers, term_part
 from amscluster.text.count import tokenise
 from amscluster.text.normalise import normalise
 from amscluster.text.options import TextOptions
+from amscluster.topics.learner.graph import DocumentGraph, Examples
 from amscluster.util.parallel import map_threads
 
 _COUNTS = {"title": 3, "text": 1}
 _SHORT = 200  # characters that every document is taken to have more
 _STEM = 5  # a word of so many letters also stands for those that start with it
 _TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
+_SMOOTHING = 0.7, 3
+_FLOOR = 0.3  # added to each keyword's lift, so that one which is missing does not veto the others
+_PEAK = 20  # documents that show how high a class's scores go
+_SHARE, _FEWEST, _MOST = 0.4, 3, 100  # of the documents that mention a class, taken as examples
+
+
+def keyword_examples(graph: DocumentGraph, uses: Sequence[np.ndarray]) -> Examples:
+    """The surest documents of each class, whose `uses` are the `mentions` of its keywords.
+
+    A class whose keywords no document has gets none.
+    """
+    scores = np.column_stack([_keyword_scores(graph, each) for each in uses])
+    ranked = np.sort(np.column_stack([scores, np.zeros(len(graph))]), axis=1)
+    leads = scores - np.where(scores == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
+    is_free, chosen = np.ones(len(graph), bool), {}
+    # The rarest class chooses first, so that it is not left without a document.
+    for number in np.argsort([each.any(axis=1).sum() for each in uses], kind="stable").tolist():
+        rows = np.flatnonzero(uses[number].any(axis=1) & is_free)
+        ahead = np.count_nonzero(leads[rows, number] >= 0)
+        count = np.clip(int(_SHARE * ahead), np.clip(ahead, 1, _FEWEST), _MOST)
+        chosen[number] = rows[np.argsort(-leads[rows, number], kind="stable")[:count]]
+        is_free[chosen[number]] = False
+    classes = np.repeat([*chosen], [len(rows) for rows in chosen.values()])
+    return Examples(np.concatenate([*chosen.values()]), classes)
+
+
+def _keyword_scores(graph: DocumentGraph, uses: np.ndarray) -> np.ndarray:
+    """The geometric mean of the keywords' lifts, which no single one can carry. Its peak is 1."""
+    uses = uses[:, uses.any(axis=0)]
+    if not uses.size:
+        return np.zeros(len(graph))
+    lifts = graph.smoothed(uses / uses.mean(axis=0), *_SMOOTHING)
+    scores = np.exp(np.log(lifts + _FLOOR).mean(axis=1)) - _FLOOR
+    return scores / np.sort(scores)[-_PEAK:].mean()
 
 
 def mentions(

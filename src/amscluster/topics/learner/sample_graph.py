@@ -6,15 +6,14 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from amscluster.cluster.communities import communities
 from amscluster.embed.graph import neighbour_graph
 from amscluster.embed.linear import latent_points, ridge
 from amscluster.embed.rows import Rows
 from amscluster.text.weights import inverse_frequencies
 from amscluster.topics.changes import TopicClassifier, stored_features
-from amscluster.util.norms import row_squares, scale_rows, unit_rows
+from amscluster.topics.learner.graph import DocumentGraph
+from amscluster.util.norms import row_squares, unit_rows
 
-_RESOLUTIONS = (0.7, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 _LATENT_DIMENSIONS, _LATENT_WEIGHT = 32, np.float32(0.25)
 _POINT_WEIGHT = np.float32(0.3)  # in a claim, beside terms of about unit length
 _FOLDS = 4
@@ -23,7 +22,7 @@ _CLAIM_TERMS = 3000
 _BELONGS, _CLAIMED = 0.35, 0.42  # of a usual member's score
 
 
-class SampleGraph:
+class SampleGraph(DocumentGraph):
     """The documents' order must say nothing of their topics.
 
     `trust` is the weight in the graph of their points, which know only what the first fit saw.
@@ -46,15 +45,7 @@ class SampleGraph:
         latent = unit_rows(latent_points(shared, _LATENT_DIMENSIONS, rng))
         views = _LATENT_WEIGHT * unit_rows(latent - latent.mean(axis=0)), np.float32(trust) * points
         graph = neighbour_graph(Rows(shared.terms, np.hstack(views)))
-        self._steps = scale_rows(graph, 1 / np.maximum(graph.sum(axis=1), 1e-9))
-        self.groupings = [communities(graph, resolution, rng) for resolution in _RESOLUTIONS]
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def around(self, values: np.ndarray) -> np.ndarray:
-        """The mean of the values over each document's neighbours."""
-        return self._steps @ values
+        super().__init__(Rows(shared.terms, points), graph, rng)
 
     def likeness(self, members: np.ndarray) -> np.ndarray:
         """How like the members each document and its neighbours are; 1 for a usual member."""
@@ -102,16 +93,8 @@ class SampleGraph:
         high = np.quantile(fitted[members], 0.05) * 0.99
         return replace(claim, threshold=float(max(np.clip(border, min(low, high), high), 0.01)))
 
-    def stability(self, members: np.ndarray, eligible: np.ndarray) -> float:
-        """As for a fitted topic: its Jaccard overlap with each grouping's best match, averaged."""
-        overlaps = []
-        for groups in self.groupings:
-            inside, sizes = np.bincount(groups, members), np.bincount(groups, eligible)
-            # A fine grouping cuts it up, so a match may be several communities.
-            order = np.argsort(-inside / np.maximum(sizes, 1), kind="stable")
-            both, either = inside[order].cumsum(), members.sum() + (sizes - inside)[order].cumsum()
-            overlaps.append((both / either).max())
-        return round(float(np.mean(overlaps)), 4)
+    def taken_by(self, classifier: TopicClassifier) -> np.ndarray:
+        return classifier.scores(*self._evidence) > classifier.threshold
 
     def _unseen_scores(self, members: np.ndarray) -> np.ndarray:
         """Each document's score by a regression that left it out."""

@@ -1,0 +1,91 @@
+"""The learner on a finished run: topics from examples or keywords, and what moves teach."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from amscluster.run.store import Run
+from amscluster.text.options import TextOptions
+from amscluster.topics.changes import FEATURE_COLUMNS, TopicChanges, TopicClassifier
+from amscluster.topics.documents import as_matrix
+from amscluster.topics.learner import corrections
+from amscluster.topics.learner.classifier import cross_validate
+from amscluster.topics.learner.graph import Examples
+from amscluster.topics.learner.keywords import mentions
+from amscluster.topics.learner.names import Openings
+from amscluster.topics.learner.questions import rows_to_label
+from amscluster.topics.learner.user_topics import AT_RANDOM, distinct_rows, sample_with, user_topic
+from amscluster.topics.summary import NO_CLUSTER, Topic
+from amscluster.util.parallel import single_threaded_blas
+
+_ASKED_AMONG = 10_000
+
+
+def learn_topic(
+    run: Run, topic: Topic, subtopic: int, options: TextOptions, examples: Sequence[int] = ()
+) -> TopicChanges | None:
+    """The topic of the documents like the `examples` (rows), and of those with its `keywords`.
+
+    It is None if there is no example, and no document has a keyword. Its classifier may miss an
+    example that is unlike the others, so the caller places the examples themselves.
+    """
+    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
+    uses = np.zeros((len(run), 0), np.float32)
+    if topic.keywords:
+        uses = mentions(run.tables(["title", "text"]), assigned["terms"], topic.keywords, options)
+    rows = np.array(examples, np.int64)
+    with single_threaded_blas():
+        return user_topic(topic, subtopic, assigned, rows, uses, openings_of(run), options)
+
+
+def lessons(run: Run, placed: pa.Table, moves: dict[int, int]) -> list[TopicClassifier]:
+    """Steps that treat like documents as the `moves` treat some rows; none for scattered moves.
+
+    `moves` give each row's new topic, and `placed` every row's `cluster` and `subtopic` before.
+    """
+    if len(moves) < corrections.FEWEST_MOVES:
+        return []
+    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
+    distinct, places = distinct_rows(assigned)
+    distinct[places[[*moves]]] = [*moves]  # of the copies of a text, the one that was moved
+    with single_threaded_blas():
+        rows, graph = sample_with(assigned.take(distinct), places[[*moves]])
+        weights = np.where(rows < AT_RANDOM, max(len(distinct) / AT_RANDOM, 1), 1)
+        topics, subtopics = (placed[n].to_numpy()[distinct[rows]] for n in ("cluster", "subtopic"))
+        sampled = {int(rows.searchsorted(places[row])): topic for row, topic in moves.items()}
+        return [*corrections.lessons(graph, topics, subtopics, sampled, weights)]
+
+
+def rows_worth_labelling(
+    run: Run, confidence: np.ndarray | None, labelled: np.ndarray, count: int
+) -> np.ndarray:
+    """At most `count` rows whose labels would teach the most, none of which is `labelled` (flags).
+
+    `confidence` is each row's, once the topics are the user's. Before that, give None.
+    """
+    distinct = distinct_rows(run.columns("assigned", ["hash"]))[0][:_ASKED_AMONG]
+    distinct = distinct[~labelled[distinct]]
+    assigned = run.take("assigned", distinct, ["cluster", "point"])
+    usable = assigned["cluster"].to_numpy() != NO_CLUSTER
+    rows, points = distinct[usable], as_matrix(assigned, "point")[usable]
+    with single_threaded_blas():
+        return rows[rows_to_label(points, None if confidence is None else confidence[rows], count)]
+
+
+def estimated_accuracy(run: Run, labels: dict[int, int]) -> tuple[list[int], np.ndarray]:
+    """The topics among some rows' `labels`, and how those rows are filed in cross-validation.
+
+    The counts are of true topics by predicted ones, so the accuracy is the diagonal's share.
+    """
+    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
+    distinct, places = distinct_rows(assigned)
+    topics, classes = np.unique([*labels.values()], return_inverse=True)
+    with single_threaded_blas():
+        rows, graph = sample_with(assigned.take(distinct), places[[*labels]])
+        examples = Examples(rows.searchsorted(places[[*labels]]), classes)
+        return topics.tolist(), cross_validate(graph.rows, examples, examples[classes < 0])
+
+
+def openings_of(run: Run) -> Openings:
+    return lambda rows: run.take("assigned", rows, ["title", "opening"])

@@ -1,0 +1,1 @@
+"""Learning topics from examples and keywords, with the help of the unlabelled documents."""

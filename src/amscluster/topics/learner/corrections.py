@@ -1,0 +1,71 @@
+"""What the user's moves teach about other documents.
+
+Misplaced documents are a biased sample: most lie on a border, among neighbours that are rightly
+placed, and learning from them makes the topics worse. So moves teach only where they form a
+pattern: they go to one topic, resemble each other, and lie far closer together than the rest.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from amscluster.topics.changes import TopicClassifier
+from amscluster.topics.learner.members import like_examples
+from amscluster.topics.learner.sample_graph import SampleGraph
+from amscluster.topics.summary import NO_CLUSTER
+
+FEWEST_MOVES = 3  # in a pattern
+_SHARED_NEIGHBOURS = 2  # make two documents resemble each other, as being neighbours does
+# If a fifth of all documents are misplaced, a group that is wholly so draws five times its share
+# of the moves.
+_CONCENTRATION = 5
+_NEARLY_ALL = 0.7  # a pattern with this share of the moves needs no such proof
+
+
+def lessons(
+    graph: SampleGraph,
+    topics: np.ndarray,
+    subtopics: np.ndarray,
+    moves: dict[int, int],
+    weights: np.ndarray,
+) -> Iterator[TopicClassifier]:
+    """A classifier for each pattern among the `moves`, which give some rows a new topic.
+
+    `topics` and `subtopics` are the rows' places before the moves, and `weights` say how many of
+    the run's documents each row stands for.
+    """
+    moved = np.array([row for row, topic in moves.items() if topics[row] != topic], np.int64)
+    wanted = topics.copy()
+    wanted[[*moves]] = [*moves.values()]
+    for topic in np.unique(wanted[moved]).tolist():
+        for pattern in _patterns(graph, moved[wanted[moved] == topic]):
+            sources = np.unique(topics[pattern])
+            in_sources = np.isin(topics, sources)
+            members = like_examples(graph, pattern) & in_sources
+            members[[row for row in moves if moves[row] != topic]] = False
+            subtopic = _nearest_subtopic(graph, pattern, subtopics, topics == topic, topic)
+            classifier = graph.classifier(members, topic, subtopic)
+            share = weights[graph.taken_by(classifier) & in_sources].sum() / weights.sum()
+            # It takes two moves to mark a place, so only the others are evidence.
+            is_dense = (len(pattern) - 2) / len(moved) >= _CONCENTRATION * share
+            if is_dense or len(pattern) >= _NEARLY_ALL * len(moved):
+                yield replace(classifier, sources=sources.tolist())
+
+
+def _patterns(graph: SampleGraph, rows: np.ndarray) -> Iterator[np.ndarray]:
+    neighbours = (graph.links[rows] > 0).astype(np.int32)
+    alike = neighbours[:, rows] + (neighbours @ neighbours.T >= _SHARED_NEIGHBOURS)
+    groups = connected_components(alike, directed=False)[1]
+    return (rows[groups == each] for each in np.flatnonzero(np.bincount(groups) >= FEWEST_MOVES))
+
+
+def _nearest_subtopic(
+    graph: SampleGraph, rows: np.ndarray, subtopics: np.ndarray, among: np.ndarray, default: int
+) -> int:
+    """The subtopic of the document `among` some that is nearest to the rows' centre."""
+    if not among.any():
+        return min(default, NO_CLUSTER)
+    points = graph.rows.vectors
+    return int(subtopics[among][(points[among] @ points[rows].mean(axis=0)).argmax()])
