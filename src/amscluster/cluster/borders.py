@@ -42,7 +42,7 @@ def fit_lda(points: np.ndarray, labels: np.ndarray, smallest: int = 0) -> Border
     """
     count, wide = labels.max() + 1, points.astype(np.float64)  # as each scoring would widen them
     for _ in range(_ROUNDS):
-        borders, relabelled = _discriminant(points, labels).holding(wide, smallest)
+        borders, relabelled = discriminant(points, labels).holding(wide, smallest)
         if not smallest and len(borders.offsets) < count:
             start = means(points, labels)
             centres = kmeans_runs(points, count, "euclidean", [0], init=start)[0].centres
@@ -54,7 +54,8 @@ def fit_lda(points: np.ndarray, labels: np.ndarray, smallest: int = 0) -> Border
     return borders.holding(wide, 0)[0]
 
 
-def _discriminant(points: np.ndarray, labels: np.ndarray) -> Borders:
+def discriminant(points: np.ndarray, labels: np.ndarray) -> Borders:
+    """The borders between these labels, as they are."""
     centres = means(points, labels)
     residuals = points - centres[labels]
     spread = (residuals.T @ residuals).astype(np.float64) / len(points)

@@ -12,10 +12,7 @@ from amscluster.run.archive import Archive
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.folder import RunFolder
 from amscluster.run.index import Index
-from amscluster.run.model_folder import (
-    load_model,
-    save_model,
-)
+from amscluster.run.model_folder import load_model, save_model
 from amscluster.run.pipeline import start_results
 from amscluster.run.storage import KeyedRows
 from amscluster.run.store import Run
@@ -24,6 +21,7 @@ from amscluster.topics.changes import TopicChanges
 from amscluster.topics.counting import CountedSample, count_sample, text_facts
 from amscluster.topics.documents import COLUMNS, text_hashes
 from amscluster.topics.fit import fit_model
+from amscluster.topics.kept_topics import KeptTopics
 from amscluster.topics.model import Model
 from amscluster.topics.settings import FitSettings
 from amscluster.util.errors import InputError
@@ -32,25 +30,28 @@ from amscluster.util.progress import SILENT, Progress
 
 
 def fit_run(
-    archive: Archive, settings: FitSettings, progress: Progress = SILENT
+    archive: Archive,
+    settings: FitSettings,
+    progress: Progress = SILENT,
+    kept: KeptTopics | None = None,
 ) -> tuple[Run, Model]:
     """Fit a model to a sample of the current documents, and assign them all."""
     rows = archive.current()
     sample = count_sample(rows.tables(COLUMNS), settings, progress, len(rows))
     with in_background(_search_sample, rows, sample, settings.seed) as searched:
-        fit = fit_model(sample, settings, progress)
+        fit = fit_model(sample, settings, progress, kept)
     topics = TopicChanges(fit.model.topics)
-    return start_results(
-        archive, fit.model, topics, progress, fit.known, searched.result()
-    ), fit.model
+    run = start_results(archive, fit.model, topics, progress, fit.known, searched.result())
+    return run, fit.model
 
 
 def fit_folder(
     opened: RunFolder, settings: FitSettings, edits: FolderEdits, progress: Progress = SILENT
 ) -> Run:
     """Fit a folder's run, and save the model and the settings there."""
+    kept = edits.kept_topics(settings)
     opened.archive.index.fitting = settings.remembered()
-    run, model = fit_run(opened.archive, settings, progress)
+    run, model = fit_run(opened.archive, settings, progress, kept)
     save_model(model, opened.model)
     return run
 

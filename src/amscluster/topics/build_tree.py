@@ -23,6 +23,7 @@ from amscluster.cluster.metrics import METRICS
 from amscluster.cluster.scores import contingency
 from amscluster.embed.noise import lacks_structure
 from amscluster.embed.rows import Rows
+from amscluster.topics.kept_topics import KeptTopics
 from amscluster.topics.model import Ensemble, Member, Tree
 from amscluster.topics.subtopics import SMALLEST, divisions
 from amscluster.topics.summary import Topic
@@ -71,6 +72,7 @@ def build_tree(
     graph: sparse.csr_array,
     n_topics: int | None,
     seed: int,
+    kept: KeptTopics | None = None,
 ) -> BuiltTree:
     """`words` are the rows without their characters, which would pass for structure."""
     together, curve = joined(points), None
@@ -91,6 +93,8 @@ def build_tree(
     # The other runs outvote the winner where it misplaced a group, unless that loses a topic.
     agreed = renumbered(consensus(cuts, order[:1]))
     branches = fit_lda(together, agreed if agreed.max() + 1 == n_topics else cuts[order[0]])
+    if kept:
+        branches = kept.borders(together, branches, None if curve else n_topics)
     labels = branches.clusters(together)
     topics = [Topic(n, "", [], [], each) for n, each in enumerate(_stability(labels, [*cuts]))]
     if curve:

@@ -77,7 +77,12 @@ def text_hashes(table: pa.Table, seed: int) -> np.ndarray:
     texts = table["text"].cast(pa.large_binary()).to_pylist()
     pairs = zip(map(str.encode, strings(table, "title")), texts, strict=True)
     both = (title + b"\0" + text if title else text for title, text in pairs)
-    return np.fromiter(map(xxhash.xxh3_64_intdigest, both), np.uint64) * np.uint64(_shuffler(seed))
+    return seeded(np.fromiter(map(xxhash.xxh3_64_intdigest, both), np.uint64), seed)
+
+
+def seeded(digests: np.ndarray, seed: int) -> np.ndarray:
+    """The hashes that these digests become under a seed."""
+    return digests * np.uint64(_shuffler(seed))
 
 
 def digests(hashes: np.ndarray, seed: int) -> np.ndarray:

@@ -16,6 +16,7 @@ from amscluster.topics.counting import CountedSample
 from amscluster.topics.documents import as_matrix, strings
 from amscluster.topics.embeddings import with_embeddings
 from amscluster.topics.features import Features
+from amscluster.topics.kept_topics import KeptTopics
 from amscluster.topics.model import Model, Profiles, known_share
 from amscluster.topics.naming import Namer
 from amscluster.topics.settings import FitSettings
@@ -35,7 +36,12 @@ class Fit:
     known: pa.Table  # the sample's assignments
 
 
-def fit_model(counted: CountedSample, settings: FitSettings, progress: Progress = SILENT) -> Fit:
+def fit_model(
+    counted: CountedSample,
+    settings: FitSettings,
+    progress: Progress = SILENT,
+    kept: KeptTopics | None = None,
+) -> Fit:
     cleaner, sample, counts = counted.cleaner, counted.documents, counted.counts
     originals = _originals(counts, counted.sketches, settings.n_clusters)
     if settings.embedding_model:
@@ -51,7 +57,10 @@ def fit_model(counted: CountedSample, settings: FitSettings, progress: Progress 
     # Rows with nothing in common with any other would only blur the graph.
     fitted = originals[rows.squared_lengths[originals] > 0]
     fitted_rows = rows[fitted]
-    model = _fit_rows(fitted_rows, known_share(counts, rows)[fitted], features, cleaner, settings)
+    kept = kept and kept.of(sample["hash"].take(fitted))
+    model = _fit_rows(
+        fitted_rows, known_share(counts, rows)[fitted], features, cleaner, settings, kept
+    )
     known = model.assign_rows(sample, counts, rows)
     namer = Namer(features.words(fitted_rows), features.terms, sample, cleaner.options, fitted)
     described = _topics(model, namer, known.select(["cluster", "subtopic"]).take(fitted))
@@ -73,14 +82,19 @@ def _originals(counts: Counts, sketches: np.ndarray, n_clusters: int | None) -> 
 
 
 def _fit_rows(
-    rows: Rows, known: np.ndarray, features: Features, cleaner: Cleaner, settings: FitSettings
+    rows: Rows,
+    known: np.ndarray,
+    features: Features,
+    cleaner: Cleaner,
+    settings: FitSettings,
+    kept: KeptTopics | None,
 ) -> Model:
     seed = settings.seed
     with single_threaded_blas():
         views, graph = fit_views(rows, features.scripts(rows), np.random.default_rng(seed))
         points = views.points(rows)
         words = Rows(features.words(rows), rows.vectors)
-        built = build_tree(words, points, graph, settings.n_clusters, seed)
+        built = build_tree(words, points, graph, settings.n_clusters, seed, kept)
         labels, winner = built.tree.place(joined(points))[0], built.ensemble.members[0]
         silhouette = mean_silhouettes(points[winner.view], [labels], "cosine", seed)[0]
     summary = FitSummary(

@@ -7,9 +7,11 @@ from amscluster.run.edits.apply import Corrected, apply_edits
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.file import EditsFile
 from amscluster.run.edits.memory import EditMemory
-from amscluster.run.edits.refit import carried_over, forget_undone
+from amscluster.run.edits.refit import carried_over, forget_undone, kept_topics
 from amscluster.run.model_folder import load_identity, load_options, load_summary
 from amscluster.run.store import Run
+from amscluster.topics.kept_topics import KeptTopics
+from amscluster.topics.settings import FitSettings
 from amscluster.util.out_folder import EDITS_FILE
 
 
@@ -53,6 +55,12 @@ class FolderEdits:
         path = str(self._folder / EDITS_FILE)
         notes = [*corrected.notes, *self._remarks, *corrected.remarks]
         return replace(corrected, notes=[note.replace(path, EDITS_FILE) for note in notes])
+
+    def kept_topics(self, settings: FitSettings) -> KeptTopics | None:
+        """What a refit with these settings needs in order to keep the topics that edits name."""
+        return self._earlier and kept_topics(
+            self._memory, self._file.edits, self._earlier, settings
+        )
 
     def _apply(self, run: Run, model: Path, is_strict: bool, new: list[Edit]) -> Corrected:
         words, seed = load_options(model), load_summary(model).seed

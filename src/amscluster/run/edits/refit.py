@@ -10,6 +10,9 @@ from amscluster.run.edits.memory import EditMemory, target_key
 from amscluster.run.edits.targets import LEVELS, Level, Node
 from amscluster.run.store import Run
 from amscluster.topics.changes import Renumbering, TopicChanges
+from amscluster.topics.documents import seeded
+from amscluster.topics.kept_topics import KeptTopics
+from amscluster.topics.settings import FitSettings
 from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER
 
 _SAME = 0.6  # the Jaccard overlap at which a topic of a refit is an earlier one
@@ -50,6 +53,22 @@ def forget_undone(
         for target in edit.targets:
             if (target.node[0], memory.targets.get(key := target_key(edit, target))) in gone:
                 memory.targets[key] = None
+
+
+def kept_topics(
+    memory: EditMemory, edits: list[Edit], old: tuple[Run, int], settings: FitSettings
+) -> KeptTopics | None:
+    """The found topics that edits name, unless the user now asks for too few to hold them."""
+    run, seed = old
+    targets = ((edit, t) for edit in edits for t in edit.targets if t.node[0] == "topic")
+    named = {memory.targets.get(target_key(*each)) for each in targets}
+    ids = numbering(run.found, memory).items()
+    kept = [id for (level, id), shown in ids if level == "topic" and shown in named]
+    fitted = len(run.findings.topics[0].at("topic"))
+    if not kept or (settings.n_clusters or fitted) < min(len(kept) + 1, fitted):
+        return None
+    topics = run.columns("assigned", ["cluster"])["cluster"].to_numpy()
+    return KeptTopics(seeded(run.digests(seed), settings.seed), topics, kept)
 
 
 def carried_over(
