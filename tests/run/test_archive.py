@@ -151,7 +151,9 @@ def test_no_refit_or_other_command_takes_documents_from_a_followed_run(out, mont
     before = places(out).id.tolist()
     assert "keeps its documents" in amscluster("cluster", tmp_path / "0.csv", "--out", out)
     assert places(out).id.tolist() == before
-    numbers = save(pd.DataFrame({"a": [1.5, 9] * 4, "b": [2, 2.5, 7, 8] * 2}), tmp_path / "numbers.csv")
+    numbers = save(
+        pd.DataFrame({"a": [1.5, 9] * 4, "b": [2, 2.5, 7, 8] * 2}), tmp_path / "numbers.csv"
+    )
     amscluster("table", numbers, "--out", out)
     amscluster("cluster", out, "--out", out)
     assert (places(out).id.tolist(), places(out).cluster.nunique()) == (before, 5)

@@ -7,8 +7,10 @@ import threading
 import pyarrow.parquet as pq
 import pytest
 import samples
+from commands import amscluster
 from crawler.local_site import LocalSite, Reply, article, wait_until
 from crawler.newsroom import Section
+from months import holding
 from projects import SMALL, Project
 
 CATEGORIES = ("edu", "sports", "war")
@@ -23,11 +25,14 @@ def site():
     site.close()
 
 
-def write(name, day):
+def found(name):
     category, number = name.split("-")
-    found = [each for each in samples.articles() if each["category"] == category][int(number)]
+    return [each for each in samples.articles() if each["category"] == category][int(number)]
+
+
+def write(name, day):
     head = f'<meta property="article:published_time" content="{day}">'
-    return article(name, found["body"].split("\n"), found["title"], head)
+    return article(name, found(name)["body"].split("\n"), found(name)["title"], head)
 
 
 def test_seven_days_with_one_missed_one_killed_and_one_broken(tmp_path, site):
@@ -98,6 +103,14 @@ def test_seven_days_with_one_missed_one_killed_and_one_broken(tmp_path, site):
     site.log.clear()  # day 7 has no news
     assert refresh() == ""
     assert site.requests().total() == 1 + len(CATEGORIES)  # robots.txt, and the first pages
+
+    withdrawn = expected[0], expected[-1]  # of the first crawl, and of a refresh
+    ids = ",".join(f"{site.url}/a/{name}.html" for name in withdrawn)
+    amscluster("remove", out, "--ids", ids)
+    refresh()
+    assert topics() == {name: last[name] for name in last if name not in withdrawn}
+    assert not site.requests("/a/")
+    assert not holding(out, *(found(name)["title"] for name in withdrawn))
 
     project.run("provenance")
     project.run(TARGET, "--report", "results/workflow.html")

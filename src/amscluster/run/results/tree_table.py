@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from amscluster.stories.days import UNDATED, day_numbers
 from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER, Topic
@@ -43,10 +44,11 @@ def story_table(headlines: pa.Table, placed: pa.Table) -> pa.Table:
     )
     pairs = pairs[np.argsort(-held, kind="stable")]
     told, most = np.unique(pairs >> 32, return_index=True)
-    parent = np.full(count, -1, np.int32)
-    parent[told] = pairs[most].astype(np.int32)
+    parent = pa.array(pairs[most].astype(np.int32)).take(
+        pc.index_in(headlines["id"], pa.array(told))
+    )
     columns = {name: headlines[name] for name in ("id", "name", "keywords", "added")}
-    columns |= {"level": ["story"] * count, "parent": pa.array(parent, mask=parent < 0)}
+    columns |= {"level": ["story"] * count, "parent": parent}
     return pa.table(columns | _extents(placed, "story", headlines["id"]), TOPICS_SCHEMA)
 
 
