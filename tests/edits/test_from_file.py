@@ -121,3 +121,11 @@ def test_a_workbooks_cells_are_changed_and_its_rows_cut(out, tmp_path, language,
     amscluster("edit", out, "--from", path)
     assert moves(out) == {typed: "2", cut: "1", copied: "3"}
     assert tree(out, "topic").name[4] == "四"
+
+
+def test_answers_to_questions_count_even_where_they_move_nothing(out):
+    a, b, c = ids_in(read(out), 0)[:3]
+    names = tree(out, "topic").name
+    answers = {"id": [a, b, c], "topic": [names[0], names[1], ""], "suggested": names[0]}
+    correct(out, pd.DataFrame(answers))
+    assert moves(out) == {a: "0", b: "1"}

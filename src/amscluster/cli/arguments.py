@@ -59,6 +59,7 @@ def build_parser() -> argparse.ArgumentParser:
     edit = command("edit", "following.edit", "correct a run's topics, or apply its edits.yaml")
     _add_run(edit)
     add_edit_options(edit)
+    edit.add_argument("--take-back", action="store_true", help="delete the last correction")
 
     export = command("export", "export.export", "write a run as an .xlsx workbook")
     _add_run(export)

@@ -1,6 +1,6 @@
 """What the commands show on the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -58,8 +58,9 @@ def show_overview(overview: Overview, out: Path) -> None:
     _show_end(overview, out)
 
 
-def show_edited(overview: Overview, out: Path) -> None:
+def show_edited(overview: Overview, out: Path, changes: Iterable[str] = ()) -> None:
     _show_topics(overview)
+    say(*changes)
     _show_end(overview, out)
 
 
@@ -101,6 +102,8 @@ def _show_rising(overview: Overview) -> None:
 
 
 def _show_end(overview: Overview, out: Path) -> None:
+    if hidden := overview["hidden"]:
+        say(f"{hidden:,} {'document is' if hidden == 1 else 'documents are'} hidden in all.")
     say(*overview["edits"], f"Report: {out / 'report.html'}")
 
 

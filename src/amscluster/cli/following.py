@@ -1,11 +1,13 @@
 """amscluster update, undo, remove and edit, which change a run's folder in place."""
 
 import argparse
+import json
 
 from amscluster.cli.arguments import read_options
 from amscluster.cli.console import progress_bars, say, show_edited, show_update
 from amscluster.corpus.dates import parse_date
 from amscluster.corpus.id_lists import listed_ids
+from amscluster.report.correcting import correct, outcome_lines, take_back
 from amscluster.report.outputs import write_outputs
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.edits.kinds import read_option
@@ -82,11 +84,18 @@ def remove(args: argparse.Namespace) -> None:
 
 
 def edit(args: argparse.Namespace) -> None:
-    more, folder = [read_option(kind, text) for kind, text in args.edits], run_folder(args.run)
-    with changing(folder, args.run_input) as opened:
-        run = opened.run()
-        overview = write_outputs(run, opened.model, FolderEdits(folder, run), opened.staging, more)
-    show_edited(overview, folder)
+    new = [read_option(kind, text) for kind, text in args.edits]
+    if args.take_back and new:
+        raise InputError("Give --take-back alone, and then make the new corrections.")
+    outcome = take_back(args.run) if args.take_back else correct(args.run, new, args.run_input)
+    if args.take_back:
+        say(
+            *(
+                f"Took back: {json.dumps(each, ensure_ascii=False)[:200]}"
+                for each in outcome.entries
+            )
+        )
+    show_edited(outcome.overview, run_folder(args.run), outcome_lines(outcome))
 
 
 def _write_without(opened: RunFolder, edits: FolderEdits) -> Overview:

@@ -1,12 +1,10 @@
 """All the outputs of a run, as every command and the workflow write them."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from amscluster.report.html.catalogue import CATALOGUE_FILE, catalogue_of
 from amscluster.report.html.run_page import write_report
 from amscluster.report.html.texts import write_texts
-from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.results.assignments import write_assignments
 from amscluster.run.results.edited_run import EditedRun
@@ -17,20 +15,19 @@ from amscluster.util.atomic import write_json
 from amscluster.util.parallel import in_background
 
 
-def write_outputs(
-    run: Run, model: Path, edits: FolderEdits, staging: Path, more: Sequence[Edit] = ()
-) -> Overview:
-    """Write into `staging` all that is worked out from the run, its model and its edits.
+def write_outputs(run: Run, model: Path, edits: FolderEdits, staging: Path) -> Overview:
+    """Write into `staging` all that is worked out from the run, its model and its edits."""
+    corrected = edits.apply(run, model, staging, [])
+    return write_edited(EditedRun.of(run, corrected), corrected.notes, model, staging)
 
-    `more` are new edits, which are added to edits.yaml.
-    """
-    corrected = edits.apply(run, model, staging, [*more])
-    edited = EditedRun.of(run, corrected)
+
+def write_edited(edited: EditedRun, notes: list[str], model: Path, staging: Path) -> Overview:
+    """As `write_outputs`, for a run whose edits are applied. `notes` are the remarks on them."""
     with (
         in_background(write_assignments, edited, staging),
         in_background(write_texts, edited, staging) as shards,
     ):
-        overview = write_summaries(edited, model, corrected.notes, staging)
+        overview = write_summaries(edited, model, notes, staging)
         catalogue = catalogue_of(edited, overview, shards.result())
         write_json(staging / CATALOGUE_FILE, catalogue)
         write_report(overview, catalogue, staging / "report.html")

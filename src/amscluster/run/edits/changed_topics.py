@@ -43,7 +43,7 @@ def changes_in(rows: list[SavedRow], editor: Editor) -> tuple[list[Entry], list[
         said = tree.topics_in(saved, had) | (
             {sheets[saved.sheet]} if saved.sheet in sheets else set()
         )
-        if row is not None and not had:
+        if row is not None and not had and not saved.is_answer:
             had = run.past_topics(row) & said
             if len(said) > 1 and run.topic(row) in had:
                 had = {run.topic(row)}
@@ -60,18 +60,24 @@ def changes_in(rows: list[SavedRow], editor: Editor) -> tuple[list[Entry], list[
             raise InputError(f"the document {saved.id[:100]!r} is given two topics: {both}.")
         else:
             (wishes[row],) = changed
-    return _entries(wishes, {row: kept[row] for row in kept.keys() - wishes.keys()}, run, editor)
+    kept = {row: node for row, node in kept.items() if row not in wishes}
+    return _entries(wishes, kept, rows[0].is_answer, run, editor)
 
 
 def _entries(
-    wishes: dict[int, Wish], kept: dict[int, Node], run: "_Documents", editor: Editor
+    wishes: dict[int, Wish],
+    kept: dict[int, Node],
+    are_answers: bool,
+    run: "_Documents",
+    editor: Editor,
 ) -> tuple[list[Entry], list[str]]:
     stale = [row for row, node in kept.items() if not run.is_in(row, editor.heir(node))]
     undone = {(row, editor.heir(node)) for row, node in editor.undone_moves}
     groups: dict[Wish, list[int]] = defaultdict(list)
     for row, wish in sorted(wishes.items()):
         wish = wish if isinstance(wish, str) else editor.heir(wish)
-        if isinstance(wish, str) or not run.is_in(row, wish):
+        is_news = are_answers and row not in editor.moves
+        if is_news or isinstance(wish, str) or not run.is_in(row, wish):
             # This file has been read before, and the user has thought better of it since.
             (stale if (row, wish) in undone else groups[wish]).append(row)
     entries: list[Entry] = []

@@ -120,10 +120,17 @@ def read_name(value: Any) -> str:
 def read_list(value: Any) -> list[str]:
     """The items of a list, or of a line with commas as typed in either language."""
     items = [*map(read_text, value)] if isinstance(value, list | tuple) else [read_text(value)]
-    parts = (p for i in items for p in ([i] if TARGET.fullmatch(i) else _COMMAS.split(i)))
-    if len(listed := [part for part in map(str.strip, parts) if part]) > MAX_LISTED:
+    if len(listed := split_at_commas(items)) > MAX_LISTED:
         raise InputError(f"a list may have {MAX_LISTED} items at most.")
     return listed
+
+
+def split_at_commas(texts: Iterable[str]) -> list[str]:
+    """The texts' pieces. A target is one piece, whatever its name holds."""
+    parts = (
+        p for text in texts for p in ([text] if TARGET.fullmatch(text) else _COMMAS.split(text))
+    )
+    return [part for part in map(str.strip, parts) if part]
 
 
 def read_targets(value: Any) -> tuple[Target, ...]:

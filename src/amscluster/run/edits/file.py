@@ -28,6 +28,7 @@ class EditsFile:
     edits: list[Edit]
     text: str = _HEADER  # to add entries to
     indent: int = 0
+    lines: tuple[int, ...] = ()  # at which the entries start, from 1; none if the text is ours
 
     @classmethod
     def read(cls, folder: Path) -> "EditsFile":
@@ -42,8 +43,29 @@ class EditsFile:
         if text.count("\ufffd") > data.count("\ufffd".encode()):  # a document's id may have one
             raise InputError(f"{path} is not legible. Save it as UTF-8.")
         entries, indent = parsed(text, path)
-        edits = [read_entry(place, entry) for place, entry in entries]
-        return cls(edits, _HEADER + written(edits)) if indent is None else cls(edits, text, indent)
+        edits = [read_entry(f"{path}, line {line}", entry) for line, entry in entries]
+        if indent is None:
+            return cls(edits, _HEADER + written(edits))
+        return cls(edits, text, indent, tuple(line for line, _ in entries))
+
+    def without_last(self, count: int) -> "EditsFile":
+        """The file less its last entries. Comments on lines of their own stay."""
+        if not count:
+            return self
+        if not 0 < count <= len(self.edits):
+            raise InputError(
+                f"{EDITS_FILE} has {len(self.edits)} entries to take back, not {count}."
+            )
+        from amscluster.run.edits.syntax import written
+
+        edits, lines = self.edits[:-count], self.text.splitlines()
+        if not self.lines:
+            return EditsFile(edits, _HEADER + written(edits))
+        end = self.lines[-count] - 1
+        while not lines[end].lstrip().startswith(("-", "－")):  # the dash may stand above its entry
+            end -= 1
+        comments = [line for line in lines[end:] if line.lstrip().startswith("#")]
+        return EditsFile(edits, "\n".join(lines[:end] + comments), self.indent, self.lines[:-count])
 
     def write(self, folder: Path, added: list[Edit]) -> None:
         from amscluster.run.edits.syntax import written

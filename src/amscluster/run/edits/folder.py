@@ -22,13 +22,16 @@ def has_edits(folder: Path) -> bool:
 class FolderEdits:
     """A folder's edits.yaml, together with what the folder remembers of it."""
 
-    def __init__(self, folder: Path, run: Run | None) -> None:
+    def __init__(self, folder: Path, run: Run | None, without_last: int = 0) -> None:
         """`run` is the folder's own, or None if it has none that opens.
 
         An edit that was typed since the last command means the folder's present topics, so it
-        is tried on those, and a mistake shows before any work.
+        is tried on those, and a mistake shows before any work. The file is to lose its
+        `without_last` entries.
         """
-        self._folder, self._file = folder, EditsFile.read(folder)
+        whole = EditsFile.read(folder)
+        self._folder, self._file = folder, whole.without_last(without_last)
+        self.dropped = whole.edits[len(self) :]
         self._memory = EditMemory() if run is None else EditMemory.read(folder)
         self._remarks: list[str] = []
         self._earlier: tuple[Run, int] | None = None
@@ -39,6 +42,10 @@ class FolderEdits:
             if not all(map(self._memory.knows, self._file.edits)):
                 self._remarks = self._apply(self._earlier[0], folder / "model", True, []).remarks
 
+    def __len__(self) -> int:
+        """The number of the file's entries, before any new ones."""
+        return len(self._file.edits)
+
     def apply(self, run: Run, model: Path, staging: Path, more: list[Edit]) -> Corrected:
         """Apply the file's edits and the new ones in `more`, and write both to `staging`."""
         edits = self._file.edits
@@ -48,7 +55,7 @@ class FolderEdits:
             later = run, load_summary(model).seed
             self._memory = carried_over(self._memory, edits, self._earlier, later)
         corrected = self._apply(run, model, bool(self._earlier or more), more)
-        if written := corrected.edits[len(edits) :]:
+        if (written := corrected.edits[len(edits) :]) or self.dropped:
             self._file.write(staging, written)
         self._memory.write(staging)
         # The report and the workbook quote the notes, to people who need not learn the folder.

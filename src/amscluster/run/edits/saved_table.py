@@ -14,6 +14,7 @@ class SavedRow(NamedTuple):
     """A row's cells, which are empty where the file lacks the column. COLUMNS has their names."""
 
     sheet: str
+    is_answer: bool  # to a question of to-label.csv, and so the user's word even if nothing moves
     id: str
     cluster: str
     cluster_name: str
@@ -22,7 +23,7 @@ class SavedRow(NamedTuple):
     title: str
 
 
-_NAMES = SavedRow._fields[1:]
+_NAMES = SavedRow._fields[2:]
 # Our files head their columns in one of three ways: by name, in English or in Chinese.
 _HEADINGS = [
     {column.name: (column.name, *column.heading)[way] for column in COLUMNS} for way in range(3)
@@ -46,7 +47,7 @@ def read_saved_rows(path: Path) -> list[SavedRow]:
                 as_text(raw.table[found[n]]).to_pylist() if n in found else blank for n in _NAMES
             ]
             rows += (
-                SavedRow(sheet, *(cell or "" for cell in cells))
+                SavedRow(sheet, "suggested" in have, *(cell or "" for cell in cells))
                 for cells in zip(*columns, strict=True)
             )
     if not rows:

@@ -18,14 +18,15 @@ _KEYS = {key for kind in _KINDS for key in (kind.kind, *kind.required, *kind.opt
 _DOCUMENT_KEYS = {key for kind in _KINDS for key in kind.document_keys}
 _KEY = rf"({'|'.join(sorted(_KEYS))})\s*[:：]\s*"
 _SPACING = re.compile(r"^[\s\-－]+|(?<!\s)\s++(?:#|$)")
+_LOOKS_MISTYPED = re.compile(rf"(?i)^(?:[-－｛]|{_KEY})|[\n\x85\u2028\u2029]")
 _FORM = (
     "An edit has a few different keys, one below the other, each with some text or a plain list. "
     "Put a text in quotes if it starts with punctuation."
 )
 
 
-def parsed(text: str, path: Path) -> tuple[list[tuple[str, Any]], int | None]:
-    """Each entry with its place, and their indent: None in [...], which nothing can follow."""
+def parsed(text: str, path: Path) -> tuple[list[tuple[int, Any]], int | None]:
+    """Each entry with its line, and their indent: None in [...], which nothing can follow."""
     try:
         # Events have their lines, keep an id such as 007 as text, and expand no alias.
         start, entries = _entries(yaml.parse(_as_yaml(text), _PARSER), path)
@@ -52,20 +53,31 @@ def _as_yaml(text: str) -> str:
     return "\n".join(lines)
 
 
+class _Dumper(yaml.SafeDumper):
+    """Quotes any text that `_as_yaml` would take for mistyped YAML, such as the id `new:17`."""
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        style = '"' if _LOOKS_MISTYPED.search(data) else None
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+
+
 def written(edits: list[Edit]) -> str:
     form: dict[str, Any] = {"allow_unicode": True, "sort_keys": False, "width": 10_000}
-    return yaml.safe_dump([edit.entry() for edit in edits], **form) if edits else ""
+    return yaml.dump([edit.entry() for edit in edits], None, _Dumper, **form) if edits else ""
 
 
-def _entries(events: Iterator[Any], path: Path) -> tuple[Any, list[tuple[str, Any]]]:
-    """The list's opening event, if there is a list, and each entry with its place."""
+def _entries(events: Iterator[Any], path: Path) -> tuple[Any, list[tuple[int, Any]]]:
+    """The list's opening event, if there is a list, and each entry with its line."""
     start, entries = None, []
     for event in events:
         if isinstance(event, yaml.SequenceStartEvent) and not start:
             start = event
             for first in _within(events):
-                place = f"{path}, line {first.start_mark.line + 1}"
-                entries.append((place, _entry(first, events, place)))
+                number = first.start_mark.line + 1
+                entries.append((number, _entry(first, events, f"{path}, line {number}")))
         elif isinstance(event, yaml.NodeEvent) and getattr(event, "value", None) != "":
             line = f"{path}, line {event.start_mark.line + 1}"  # type: ignore[union-attr]
             raise InputError(f"{line}: the edits are one list, and each starts with `- `.")

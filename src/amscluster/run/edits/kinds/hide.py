@@ -14,14 +14,13 @@ from amscluster.run.edits.edit import (
     read_ids,
     read_learning,
     read_targets,
+    split_at_commas,
     written_list,
 )
 from amscluster.run.edits.targets import OUT_OF_SIGHT, TARGET, Target
 
 if TYPE_CHECKING:
     from amscluster.run.edits.editor import Editor
-
-_PIECES = re.compile("[^,，、;；]*[^,，、;；\\s][^,，、;；]*")
 
 
 @dataclass(frozen=True)
@@ -93,9 +92,7 @@ class Hide(Edit):
 
 def _are_targets(texts: tuple[str, ...]) -> bool:
     """Whether they all read as topics, subtopics or stories. No topic is written 007."""
-    pieces = [
-        p for text in texts for p in ([text] if TARGET.fullmatch(text) else _PIECES.findall(text))
-    ]
+    pieces = split_at_commas(texts)
     matches = map(TARGET.fullmatch, pieces)
     return 0 < len(pieces) <= MAX_LISTED and all(m and not re.match("0.", m["id"]) for m in matches)
 

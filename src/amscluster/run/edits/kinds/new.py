@@ -19,6 +19,7 @@ from amscluster.run.edits.edit import (
 )
 from amscluster.run.edits.targets import LEVELS, Node, Target
 from amscluster.topics.summary import Topic
+from amscluster.util.errors import InputError
 
 if TYPE_CHECKING:
     from amscluster.run.edits.editor import Editor
@@ -64,6 +65,12 @@ class New(Edit):
         return json.dumps({"new": self.name, "documents": self.examples}, ensure_ascii=False)
 
     def completed(self, editor: "Editor") -> Iterator[Edit]:
+        for topic in editor.topics.values():
+            if (topic.level, topic.name) == ("topic", self.name):
+                raise InputError(
+                    f"{self.place}: topic {topic.id} has that name. To give it more documents, "
+                    f"use --move ID,ID={topic.id}."
+                )
         edit = replace(self, examples=editor.documents.ids_in(self), updates=editor.updates)
         yield replace(edit, ids=editor.ids_for(edit, LEVELS))
 
