@@ -36,6 +36,7 @@ dependencies:
       - chardet>=7.8,<8
       - chompjs>=1.4
       - fastwarc>=2.1,<3
+      - mammoth>=1.11
       - opencc>=1.3.1
       - parsel>=1.9
       - pylopdf-fonts-zh-cn==0.1.1

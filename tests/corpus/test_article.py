@@ -1,6 +1,6 @@
 import json
 from collections import Counter
-from datetime import date
+from datetime import date, time
 from itertools import pairwise
 
 import pytest
@@ -41,7 +41,9 @@ def test_html_and_epoch_dates_in_textareas(texts, stamp):
 
 def test_a_missed_selector_is_named_and_made_up_for(texts):
     article = extract_article(page(paragraphs(texts)), None, Selectors("#old", "h1", "#gone"))
-    assert article == Article(TITLE, "\n".join(texts), date(2024, 3, 5), ("body", "date"))
+    assert article == Article(
+        TITLE, "\n".join(texts), date(2024, 3, 5), ("body", "date"), time(9, 30)
+    )
 
 
 @pytest.mark.parametrize("selectors", [None, Selectors(body="#main")])
@@ -70,7 +72,7 @@ def test_a_bad_selector_is_named():
 )
 def test_a_short_article_is_not_padded(texts, after):
     article = extract_article(page(paragraphs([texts[0], "（责任编辑：体育组）"]), after))
-    assert article == Article(TITLE, texts[0], date(2024, 3, 5))
+    assert article == Article(TITLE, texts[0], date(2024, 3, 5), (), time(9, 30))
 
 
 def test_a_sites_name_is_not_the_title(texts):
@@ -156,3 +158,37 @@ def test_real_pages(real_data):
         scores.append(2 * (ours & theirs).total() / (ours.total() + theirs.total()))
     assert sum(scores) / len(scores) >= 0.975
     assert min(scores) >= 0.5
+
+
+POST = """<head><meta property="og:title" content="{title}">
+<meta property="og:description" content="{summary}"></head><body><h1>{title}</h1>{body}
+<div><span>喜欢就点一下，再点一下可以取消。</span></div><script>var ct = "1709602215";</script>"""
+
+
+def test_a_post_whose_date_and_body_a_script_shows(texts):
+    body = f'<div id="js_content" style="visibility: hidden">{texts[0]}</div>'
+    article = extract_article(POST.format(title="高考安排公布", summary="摘要", body=body))
+    assert article == Article("高考安排公布", texts[0], date(2024, 3, 5), (), time(9, 30, 15))
+
+
+@pytest.mark.parametrize("body", ["", '<div id="js_content"><img src="a.png"></div>'])
+@pytest.mark.parametrize("summary", ["", "九张图看懂今年的高考。"])
+def test_a_page_with_no_body_has_its_description_or_nothing(body, summary):
+    html = POST.format(title="高考安排公布", summary=summary, body=body)
+    assert extract_article(html).text == summary
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<title>动态--云岭棋院官方网站</title>{article}<div><p>云岭棋院官方网站</p></div>",
+        "<title>云岭棋院官方网站</title><div>云岭棋院官方网站</div><a href=/>首页</a>{article}",
+        "<title>云岭棋院官方网站</title>{article}",
+    ],
+)
+@pytest.mark.parametrize("tag", ["h2", "h5"])
+def test_the_headline_is_above_the_byline_when_the_title_is_the_sites(texts, layout, tag):
+    head = f"<{tag}>少年棋手夺得省赛冠军</{tag}><div>发布时间：2024-03-05 来源：棋院</div>"
+    body = "".join(f"<p>{text}</p>" for text in texts)
+    article = extract_article(layout.format(article=f"<div>{head}<div>{body}</div></div>"))
+    assert article == Article("少年棋手夺得省赛冠军", "\n".join(texts), date(2024, 3, 5))

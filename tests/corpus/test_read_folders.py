@@ -43,10 +43,17 @@ def test_many_pages_read_the_same_in_processes(tmp_path, save, texts, monkeypatc
     assert read_corpus(tmp_path).equals(alone)
 
 
-def test_each_table_may_count_its_rows_from_one(tmp_path, save, texts):
-    for name, ids in {"a": (1, 2), "b": (1, 2), "c": (3, 4)}.items():
-        save(f"{name}.csv", f"序号,正文\n{ids[0]},{texts[0]}\n{ids[1]},{texts[1]}\n")
-    assert read_corpus(tmp_path)["id"].to_pylist() == ["1", "2", "b.csv:1", "b.csv:2", "3", "4"]
+def test_ids_that_clash_between_tables_get_the_files_name(tmp_path, save, caplog):
+    save("a.csv", "序号,正文\n1,甲\n2,乙\n")
+    save("b.csv", "序号,正文\n1,丙\n2,丁\n3,戊\n")  # counts from 1 again
+    save("c.csv", "序号,正文\n2,乙\n3,己\n")  # overlaps a.csv
+    save("d.csv", "序号,正文\n3,庚\n4,辛\n")
+    corpus = read_corpus(tmp_path).to_pydict()
+    assert corpus["id"] == ["1", "2", "b.csv:1", "b.csv:2", "b.csv:3", "3", "d.csv:3", "4"]
+    assert corpus["text"] == list("甲乙丙丁戊己庚辛")
+    assert "skipped 1 row(s)" in caplog.text
+    shards = [b.documents for n in range(3) for b in read_batches(tmp_path, shard=n, shards=3)]
+    assert pa.concat_tables(shards).to_pydict() == corpus
 
 
 def test_a_folder_of_tables(tmp_path, save):
@@ -54,7 +61,7 @@ def test_a_folder_of_tables(tmp_path, save):
     save("b/c.csv", "source,text\ny,two\n")
     corpus = read_corpus(tmp_path).to_pydict()
     assert (corpus["id"], corpus["label"]) == (["a.csv:1", "b/c.csv:1"], [None, "b"])
-    save("d.csv", "text,author\nthree,z\n")
+    save("d.csv", "source,total\nx,1\ny,1\n")
     with pytest.raises(InputError, match=r"d\.csv has other columns than a\.csv"):
         read_corpus(tmp_path)
 
@@ -74,8 +81,8 @@ def test_links_and_names_from_chinese_windows(tmp_path, save):
 
 
 def test_faults_are_named(tmp_path, save):
-    save("a.docx", "x")
-    with pytest.raises(InputError, match=r"no documents.*a\.docx"):
+    save("a.pdf", "x")
+    with pytest.raises(InputError, match=r"no documents.*a\.pdf"):
         read_corpus(tmp_path)
     (tmp_path / "gone.txt").symlink_to(tmp_path / "nowhere")
     with pytest.raises(InputError, match=r"gone\.txt cannot be read"):

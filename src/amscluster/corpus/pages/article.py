@@ -7,8 +7,14 @@ import turbohtml
 from turbohtml import Document, Element
 
 from amscluster.corpus.dates import parse_date
-from amscluster.corpus.pages.body import body_lines
-from amscluster.corpus.pages.metadata import find_date, find_title, title_above
+from amscluster.corpus.pages.body import body_lines, is_stray
+from amscluster.corpus.pages.metadata import (
+    description,
+    find_date,
+    find_time,
+    find_title,
+    title_above,
+)
 from amscluster.corpus.pages.text import PageText, read_text
 from amscluster.util.errors import InputError
 
@@ -31,6 +37,7 @@ class Article:
     text: str
     date: datetime.date | None
     missed: tuple[str, ...] = ()  # of "body", "title" and "date": selectors that matched nothing
+    time_of_day: datetime.time | None = None
 
 
 def extract_article(
@@ -49,6 +56,8 @@ def extract_article(
     if text is not None and title and date:
         return Article(title, text, date, missed)
 
+    if text is None and (post := document.select("#js_content")):  # WeChat's, hidden until shown
+        text = _selected_text(post, selectors.remove) or description(document)
     root = document.select_one("body")
     if root is not None and text is None:
         _open_textareas(root)
@@ -57,11 +66,17 @@ def extract_article(
     general_title, headline = find_title(document, page)
     body = body_lines(page, headline)
     if (heading := title_above(page, headline, body)) is not None:
+        if heading in body or (headline or 0) > heading:
+            body = body_lines(page, heading)
         general_title, headline = page.lines[heading].text, heading
+    if text is None and is_stray(page, body, general_title):
+        text = description(document)
     if text is None:
         text = "\n".join(page.lines[at].text for at in body)
     date = date or find_date(document, page, headline, body, url)
-    return Article(title or general_title, text, date, missed)
+    return Article(
+        title or general_title, text, date, missed, find_time(document, page, body, date)
+    )
 
 
 def _select(root: Document | Element, css: str) -> list[Element]:

@@ -6,7 +6,9 @@ block grows while its neighbours go on in prose, and is then cleared of what is 
 
 import re
 from collections import defaultdict
-from itertools import accumulate
+from itertools import accumulate, islice
+
+from turbohtml import Element
 
 from amscluster.corpus.pages.boilerplate import (
     CREDIT_OR_CONTROL,
@@ -34,6 +36,22 @@ def body_lines(page: PageText, headline: int | None) -> list[int]:
     finder = _BodyFinder(page, headline)
     best = finder.best_block()
     return finder.with_lead(finder.cleared(finder.grown(best))) if best else []
+
+
+def is_stray(page: PageText, body: list[int], title: str | None) -> bool:
+    """Whether the best text of a page with no body is only a control's label or the like.
+
+    Such a text is short, is marked as no paragraph or article, and has no word of the title.
+    """
+    text = "".join(page.lines[at].text for at in body[:20]).casefold()
+    if not (body and title) or _size(text) >= _SHORT_LINE:
+        return False
+    element = page.lines[body[0]].block.element
+    around = [each for each in islice(element.ancestors, 2) if isinstance(each, Element)]
+    if element.tag == "p" or any(map(is_named_as_body, [element, *around])):
+        return False
+    words = re.findall(r"(?=([一-鿿]{2}|\b[a-z]{4,}))", title.casefold())
+    return bool(words) and not any(word in text for word in words)
 
 
 def _size(text: str) -> float:

@@ -2,12 +2,13 @@
 
 import datetime
 import re
-from itertools import islice
+from itertools import chain, islice
 
 from turbohtml import Document
 
-from amscluster.corpus.dates import parse_date
-from amscluster.corpus.pages.text import PageText
+from amscluster.corpus.dates import parse_date, parse_moment
+from amscluster.corpus.pages.text import Line, PageText
+from amscluster.util.entities import unescape
 
 _SITE_SUFFIX = re.compile(r"\s*(?:[_|｜]|--|——|\s[-–—]\s|(?<=[^\x00-\x7f])-|-(?=[^\x00-\x7f]))\s*")
 _TITLES = 'meta[property="og:title"], meta[name="twitter:title"], meta[name="ArticleTitle" i]'
@@ -18,6 +19,10 @@ _PUBLISHED = re.compile(
 _DATED = re.compile(r"(?i)(?:\w+[:.])*(?:date|(?:date[._]?)?created?(?:_at|_?time|_?date)?)")
 _CHINESE = re.compile("[一-鿿]")
 _JSON_DATE = re.compile(r'"(?:datePublished|pubDate)"\s*:\s*"([^"]{8,40})"')
+_SCRIPT_DATE = re.compile(
+    r"(?:var |window\.)(?:ct|(?:ori)?[cC]reate_?[tT]ime|pub(?:lish)?_?(?:[tT]ime|[dD]ate))"
+    r"""\s*=\s*["']?(\d{10,13}|\d{4}-\d\d-\d\d[ \d:]*)"""
+)
 _URL_DATE = re.compile(r"(?<![^\W_t])(20[0-3]\d)[-/]?([01]\d)[-/]?([0-3]\d)(?![^\W_])")
 _NOT_PUBLICATION = re.compile(r"今天|今日|星期.\s*农历|更新|修改|截止|[Uu]pdated|[Mm]odified")
 _BYLINE_WORD = re.compile(
@@ -60,16 +65,49 @@ def find_title(document: Document, page: PageText) -> tuple[str | None, int | No
 
 
 def title_above(page: PageText, headline: int | None, body: list[int]) -> int | None:
-    """A heading just above the body, for pages whose stated title names only a site or a menu."""
-    if not body or (headline is not None and len(page.lines[headline].text) > 6):
+    """A heading just above the body, for pages whose stated title names only a site or a menu.
+
+    The line that matches such a title is short, or it is in the footer or above the site's menu.
+    """
+    if not body:
         return None
-    for at in range(body[0] - 1, max(body[0] - 8, -1 if headline is None else headline - 1), -1):
+    is_vague = headline is None or len(page.lines[headline].text) <= 6 or headline > body[-1]
+    top = headline if headline is not None and headline <= body[-1] else -1
+    for at in range(body[0], max(body[0] - 8, top - 1, -1), -1):
         line = page.lines[at]
         element = line.block.element
+        if not 6 < len(line.text) < 120 or line.linked or parse_date(line.text):
+            continue
+        has_byline = any(_is_dated_byline(each.text) for each in page.lines[at + 1 : at + 3])
+        if at == body[0] and not has_byline:
+            continue
         is_heading = element.tag in ("h1", "h2", "h3") or "tit" in (element.attr("class") or "")
-        if is_heading and 6 < len(line.text) < 120 and not (line.linked or parse_date(line.text)):
+        is_heading |= has_byline and element.tag in ("h4", "h5", "h6")
+        is_below_menu = has_byline and any(map(_is_menu, page.lines[top + 1 : at]))
+        if is_heading and (
+            is_vague or (is_below_menu and page.lines[top].block.element.tag != "h1")
+        ):
             return at
     return None
+
+
+def _is_dated_byline(text: str) -> bool:
+    return (
+        len(text) < 120
+        and bool(_BYLINE.search(text) or _DATED_ONLY.fullmatch(text))
+        and bool(parse_date(text))
+    )
+
+
+def _is_menu(line: Line) -> bool:
+    return line.linked > len(line.text) / 2 and bool(re.search("首页|首頁|Home", line.text))
+
+
+def description(document: Document) -> str:
+    """What the page says of itself where it is shared. A post with only pictures has no more."""
+    tag = document.select_one('meta[property="og:description"]')
+    text = "" if tag is None else tag.attr("content") or ""
+    return unescape(text.replace("\\x0a", "\n").replace("\\x26", "&")).strip()  # WeChat's escapes
 
 
 def _letters(text: str) -> str:
@@ -80,9 +118,7 @@ def find_date(
     document: Document, page: PageText, headline: int | None, body: list[int], url: str | None
 ) -> datetime.date | None:
     """The date by the headline, or else the declared one, or the URL's. Others are not its own."""
-    scripts = document.select('script[type="application/ld+json"]')
-    in_json = [stamp for script in scripts for stamp in _JSON_DATE.findall(script.text)]
-    declared = _only_day(_stamps(document, _PUBLISHED) or in_json, page, body)
+    declared = _only_day(_declared_stamps(document), page, body)
     shown = _shown_date(page, headline, body)
     if not url and (canonical := document.select_one('link[rel="canonical"]')) is not None:
         url = canonical.attr("href")
@@ -90,7 +126,34 @@ def find_date(
     linked = parse_date("-".join(in_url.groups())) if in_url else None
     if declared and shown and declared != shown:
         return linked if linked in (declared, shown) else None
-    return shown or declared or _only_day(_vague(document, page, headline), page, body) or linked
+    day = shown or declared or _only_day(_vague(document, page, headline), page, body) or linked
+    return day or _only_day(_script_stamps(document), page, body)
+
+
+def find_time(
+    document: Document, page: PageText, body: list[int], day: datetime.date | None
+) -> datetime.time | None:
+    """The time of day in the byline or the metadata, where it goes with the page's date."""
+    above = page.lines[max(body[0] - 8, 0) : body[0] + 1] if body and day else []
+    bylines = [line.text for line in above if _is_dated_byline(line.text) and line.linked <= 10]
+    stamps = chain(bylines, *(find(document) for find in (_declared_stamps, _script_stamps) if day))
+    moments = filter(None, (parse_moment(stamp, local=True) for stamp in stamps))
+    return next(
+        (each.time_of_day for each in moments if each.day == day and each.time_of_day), None
+    )
+
+
+def _declared_stamps(document: Document) -> list[str]:
+    scripts = document.select('script[type="application/ld+json"]')
+    in_json = [stamp for script in scripts for stamp in _JSON_DATE.findall(script.text)]
+    return _stamps(document, _PUBLISHED) or in_json
+
+
+def _script_stamps(document: Document) -> list[str]:
+    """The times that a script would write into the byline, as on WeChat."""
+    return [
+        stamp for each in document.select("script") for stamp in _SCRIPT_DATE.findall(each.text)
+    ]
 
 
 def _stamps(document: Document, names: re.Pattern[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import turbohtml
 from turbohtml import Element, Node, Text
 
 _UNSEEN_TAGS = """script style noscript template iframe svg canvas object embed video audio select
@@ -12,6 +13,7 @@ _BLOCK_TAGS = """address article aside blockquote body center dd details div dl 
     table tbody td th tr ul"""
 _UNSEEN = frozenset(_UNSEEN_TAGS.split())
 _BLOCKS = frozenset(_BLOCK_TAGS.split())
+_HEADING_MARKS = {f"h{level}": "#" * level + " " for level in range(1, 7)}
 
 
 @dataclass(eq=False, slots=True)
@@ -39,6 +41,13 @@ class PageText:
 
     lines: list[Line] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)  # those with text; children before parents
+
+
+def as_markdown(html: str) -> str:
+    """All the visible text of a page, a paragraph to a line, with # before each heading."""
+    root = turbohtml.parse(html).select_one("body")
+    lines = [] if root is None else read_text(root).lines
+    return "\n".join(_HEADING_MARKS.get(line.block.element.tag, "") + line.text for line in lines)
 
 
 def read_text(root: Element) -> PageText:

@@ -4,13 +4,9 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import cache, partial
-from itertools import chain, groupby
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,156 +14,158 @@ import pyarrow.compute as pc
 from amscluster.corpus import limits
 from amscluster.corpus.batch import Batch, corpus_table
 from amscluster.corpus.decode import decode
+from amscluster.corpus.ids import SeenIds
 from amscluster.corpus.log import log, quietly
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.read.date_column import DateColumn, read_times, shown_orders
-from amscluster.corpus.read.roles import ROLES, assign_roles, named_columns
+from amscluster.corpus.read.file_names import dates_in_names
+from amscluster.corpus.read.roles import ROLES, assign_roles
+from amscluster.corpus.read.table_files import File, TableFiles
 from amscluster.corpus.read.weights import WeightColumn
 from amscluster.corpus.schema import MAIN_COLUMNS
 from amscluster.corpus.tables.cells import TOTAL
-from amscluster.corpus.tables.formats import stream_raw_tables
 from amscluster.corpus.tables.raw_table import RawTable
 from amscluster.util.arrays import as_text, blank_to_null, is_bytes, is_text
 from amscluster.util.errors import InputError
 
-_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_NO_TEXT = r"(?i)^[\s\pZ]*(?:nan|null|none|n/a|[-—/]+|无|無|暂无)?[\s\pZ]*$"
 
 
-class File(NamedTuple):
-    """A table to read."""
+def read_rows(files: Sequence[File], options: ReadOptions, literal: bool) -> Iterator[Batch]:
+    """The documents of these tables, in order."""
+    tables = TableFiles(files, options, literal)
+    if tables.sample is not None:
+        yield from _RowReader(tables, tables.sample, options, literal).batches()
 
-    path: Path
-    name: str = ""  # its relative path, if it is one of a folder's
 
+class _RowReader:
+    """The reader of an input's rows, which knows the role of each column."""
 
-def read_rows(files: Sequence[File], share: slice, options: ReadOptions) -> Iterator[Batch]:
-    """The batches of `files[share]`. The first of all the files decides the columns for each."""
-    raws = _raw_tables(files[share], options)
-    if not (first := next(raws, None)):
-        return
-    first_table = _FirstTable(
-        *(next(_raw_tables(files, options)) if share.start else first), options
-    )
-    if not share.start:
-        roles = first_table.roles
-        used = ", ".join(f"{role} {roles[role]!r}" for role in ROLES if role in roles)
-        log.info("Columns used: %s.%s", used, "" if "id" in roles else " Ids count the rows.")
-    date = first_table.roles.get("date", "")
-    in_file = cache(partial(_date_orders, date, options))
-    order = None
-    for file, chunks in groupby(chain([first], raws), itemgetter(0)):
+    def __init__(
+        self, tables: TableFiles, sample: RawTable, options: ReadOptions, literal: bool
+    ) -> None:
+        self._tables, self._options, self._literal = tables, options, literal
+        self._roles = roles = assign_roles(sample, options, tables.first_file.path, literal)
+        self._names = names = roles.columns
+        # A title that serves as the text is still worth showing, and a guess may be wrong.
+        left_out = {names["text"], names.get("id")} - {names.get("title"), *roles.guessed}
+        self._own = [name for name in sample.table.column_names if name not in left_out]
+        main = {name: role for role, name in names.items() if role in MAIN_COLUMNS}
+        self._extra = tuple(name for name in self._own if name not in main or name in roles.guessed)
+        self._shown = [name if sample.has_header else main.get(name, name) for name in self._own]
+        self._ids = SeenIds(is_lenient=names.get("id") in roles.guessed)
+        files = [] if "date" in names else tables.files
+        self._days = dates_in_names([file.name or file.path.name for file in files])
+        self._orders: dict[File, set[str]] = {}
+        self._order: str | None = None
+
+    def batches(self) -> Iterator[Batch]:
+        used = ", ".join(f"{role} {self._names[role]!r}" for role in ROLES if role in self._names)
+        notes = "".join(f" Where the text is empty: {name!r}." for name in self._roles.other_texts)
+        notes += "" if "id" in self._names else " Ids count the rows."
+        notes += " Each file's name gives its date." if self._days else ""
+        log.info("Columns used: %s.%s", used, notes)
+        for file, chunks in groupby(self._tables.chunks(), itemgetter(0)):
+            yield from self._file_batches(file, map(itemgetter(1), chunks))
+        first = self._tables.first_file
+        self._ids.report(first.path.parents[first.name.count("/")] if first.name else first.path)
+
+    def _file_batches(self, file: File, chunks: Iterable[RawTable]) -> Iterator[Batch]:
+        names, count = self._names, 0
         dates = DateColumn(
-            f"{file.path}, column {date!r}",
-            options.date_order,
-            partial(in_file, file),
-            lambda: set().union(*map(in_file, files)),
+            f"{file.path}, column {names.get('date')!r}",
+            self._options.date_order,
+            lambda: self._date_orders(file),
+            lambda: set().union(*map(self._date_orders, self._tables.files)),
         )
-        for batch in _batches(
-            file, map(itemgetter(1), chunks), first_table, dates, options.encoding
-        ):
-            order = dates.shown_order or order
-            yield replace(batch, date_order=order)
+        weights = WeightColumn(f"{file.path}, column {names.get('weight')!r}")
+        self._ids.start_file(file.path, file.name)
+        for chunk in chunks:
+            for raw in _cut(_without_notes(chunk, names, self._roles.guessed, file.path)):
+                columns = self._words(raw, file) | self._moments(raw.table, file, dates)
+                columns["id"] = self._given_ids(raw, file, count)
+                if "weight" in names:
+                    columns["weight"] = weights.read(raw.table[names["weight"]])
+                count += len(raw.table)
+                self._order = dates.shown_order or self._order
+                documents = corpus_table(columns)
+                if "id" in names:
+                    ids, repeats = self._ids.add(documents)
+                    documents = documents.set_column(0, "id", ids)
+                    documents = RawTable(documents, raw.row_numbers).without(set(repeats)).table
+                    raw = raw.without(set(repeats))
+                own = raw.table.select(self._own)
+                own = own.rename_columns(self._shown) if self._own else own
+                if len(documents):
+                    yield Batch(documents, own, self._extra, "id" not in names, self._order)
+
+    def _words(self, raw: RawTable, file: File) -> dict[str, pa.Array]:
+        """The text, label, title, address and source."""
+        names, encoding = self._names, self._options.encoding
+        texts = _strings(raw.table[names["text"]], encoding).fill_null("")
+        for name in self._roles.other_texts:
+            other = blank_to_null(_strings(raw.table[name], encoding))
+            is_empty = pc.match_substring_regex(texts, _NO_TEXT)
+            texts = pc.if_else(is_empty, pc.coalesce(other, texts), texts)
+        sizes = pc.binary_length(texts).to_numpy()
+        row = raw.row_numbers[int(sizes.argmax())]
+        limits.check_document(sizes.max(), f"{file.path}, row {row},")
+        columns = {"text": texts}
+        if folder := re.match(r"[^/=]+(?=/)", file.name):
+            columns["label"] = pa.repeat(folder[0], len(texts))
+        for role in names.keys() & {"label", "title", "url"}:
+            columns[role] = blank_to_null(_strings(raw.table[names[role]], encoding))
+        if "source" in names:
+            coded = _strings(raw.table[names["source"]], encoding).dictionary_encode()
+            outlets = pa.array(map(_outlet, coded.dictionary.to_pylist()), pa.large_string())
+            columns["source"] = blank_to_null(outlets).take(coded.indices)
+        return columns
+
+    def _moments(self, table: pa.Table, file: File, dates: DateColumn) -> dict[str, pa.Array]:
+        """The date and the time of day."""
+        if "date" in self._names:
+            days, times = dates.moments(table[self._names["date"]])
+        else:
+            day = pa.scalar(self._days.get(file.name or file.path.name), pa.date32())
+            days, times = pa.repeat(day, len(table)), pa.nulls(len(table), pa.time32("s"))
+        if "time" in self._names:
+            times = pc.coalesce(read_times(table[self._names["time"]]), times)
+        return {"date": days, "time": times}
+
+    def _given_ids(self, raw: RawTable, file: File, before: int) -> pa.Array:
+        """The ids in the id column, or else the rows' numbers."""
+        numbers = pa.arange(before + 1, before + len(raw.table) + 1).cast(pa.large_string())
+        numbers = pc.utf8_replace_slice(numbers, 0, 0, file.name and f"{file.name}:")
+        if (name := self._names.get("id")) is None:
+            return numbers
+        ids = as_text(raw.table[name])
+        present = blank_to_null(ids)
+        if present.null_count and name not in self._roles.guessed:
+            row = raw.row_numbers[present.to_pylist().index(None)]
+            raise InputError(
+                f"{file.path}, row {row}, has no id in the column {name!r}. Give it one, or name "
+                "another column with --id-column."
+            )
+        ids = pc.utf8_trim(ids, "\t")  # exports add a tab, lest Excel round a long id
+        ids = pc.if_else(present.is_null(), numbers, ids)
+        return ids if self._literal else _as_whole_numbers(ids)
+
+    def _date_orders(self, file: File) -> set[str]:
+        """The orders of day and month in the first chunk of a file that shows any."""
+        if file not in self._orders:
+            self._orders[file] = set()
+            with quietly(), suppress(InputError):  # the real reading names any fault
+                shown = map(shown_orders, self._tables.column(file, self._names["date"]))
+                self._orders[file] = next(filter(None, shown), set())
+        return set(self._orders[file])
 
 
-def _date_orders(column: str, options: ReadOptions, file: File) -> set[str]:
-    """The orders of day and month in the first chunk of a file that shows any."""
-    with quietly(), suppress(InputError, KeyError):  # the real reading names any fault
-        for _, raw in _raw_tables([file], options):
-            if orders := shown_orders(raw.table[column]):
-                return orders
-    return set()
-
-
-class _FirstTable:
-    """The first table's columns, which the others must have too."""
-
-    def __init__(self, file: File, raw: RawTable, options: ReadOptions) -> None:
-        self.file, self._names = file, sorted(raw.table.column_names)
-        self.roles = roles = assign_roles(raw, options, file.path)
-        self.starts_at_one = _starts_at_one(raw, roles)
-        # A title that serves as the text is still worth showing.
-        left_out = {roles["text"], roles.get("id")} - {roles.get("title")}
-        self._own = pa.schema([field for field in raw.table.schema if field.name not in left_out])
-        main = {name: role for role, name in roles.items() if role in MAIN_COLUMNS}
-        self.extra = tuple(name for name in self._own.names if name not in main)
-        renamed = {} if raw.has_header else main
-        self._shown = [renamed.get(name, name) for name in self._own.names]
-
-    def check(self, table: pa.Table, file: File) -> None:
-        with suppress(KeyError, pa.ArrowException):
-            self.own_columns(table)
-            if sorted(table.column_names) == self._names:
-                return
-        raise InputError(
-            f"{file.path} has other columns than {self.file.name}. Give the folder's "
-            "tables the same columns, or read one file."
-        )
-
-    def own_columns(self, table: pa.Table) -> pa.Table:
-        own = table.select(self._own.names)
-        return own.cast(self._own).rename_columns(self._shown) if self._shown else own
-
-
-def _batches(
-    file: File,
-    raws: Iterable[RawTable],
-    first_table: _FirstTable,
-    dates: DateColumn,
-    encoding: str | None,
-) -> Iterator[Batch]:
-    roles, count, counts_anew = first_table.roles, 0, False
-    weights = WeightColumn(f"{file.path}, column {roles.get('weight')!r}")
-    for whole in raws:
-        first_table.check(whole.table, file)
-        for raw in _cut(_without_notes(whole, roles, file.path)):
-            columns = _documents(raw, roles, file, count, encoding)
-            if not count and file != first_table.file:
-                counts_anew = first_table.starts_at_one and _starts_at_one(raw, roles)
-            if counts_anew:  # as 序号 does in each day's export
-                columns["id"] = _within(file, columns["id"])
-            if "date" in roles:
-                columns["date"], columns["time"] = dates.moments(raw.table[roles["date"]])
-            if "date" in roles and "time" in roles:
-                columns["time"] = pc.coalesce(read_times(raw.table[roles["time"]]), columns["time"])
-            if "weight" in roles:
-                columns["weight"] = weights.read(raw.table[roles["weight"]])
-            count += len(raw.table)
-            own = first_table.own_columns(raw.table)
-            yield Batch(corpus_table(columns), own, first_table.extra, "id" not in roles)
-
-
-def _raw_tables(files: Sequence[File], options: ReadOptions) -> Iterator[tuple[File, RawTable]]:
-    """The files' chunks. In a dataset, a folder named such as year=2023 stands for a column."""
-    for file in files:
-        parts = [part.split("=", 1) for part in file.name.split("/")[:-1] if "=" in part]
-        for raw in stream_raw_tables(file.path, options.encoding, named_columns(options).values()):
-            table = raw.table
-            for name, value in (map(unquote, part) for part in parts):
-                if name not in table.column_names:
-                    cell = pa.scalar(None if value == _NO_PARTITION else value, pa.large_string())
-                    table = table.append_column(name, pa.repeat(cell, len(table)))
-            yield file, replace(raw, table=table)
-
-
-def _documents(
-    raw: RawTable, roles: dict[str, str], file: File, before: int, encoding: str | None
-) -> dict[str, pa.Array]:
-    size = len(raw.table)
-    columns = {"text": _texts(raw, roles["text"], encoding, file.path)}
-    if "id" in roles:
-        columns["id"] = _ids(raw, roles["id"], file.path)
-    else:
-        numbers = pa.arange(before + 1, before + size + 1).cast(pa.large_string())
-        columns["id"] = _within(file, numbers)
-    if folder := re.match(r"[^/=]+(?=/)", file.name):
-        columns["label"] = pa.repeat(folder[0], size)
-    for role in roles.keys() & {"label", "title", "url"}:
-        columns[role] = blank_to_null(_strings(raw.table[roles[role]], encoding))
-    if "source" in roles:
-        coded = _strings(raw.table[roles["source"]], encoding).dictionary_encode()
-        outlets = pa.array(map(_outlet, coded.dictionary.to_pylist()), pa.large_string())
-        columns["source"] = blank_to_null(outlets).take(coded.indices)
-    return columns
+def _as_whole_numbers(ids: pa.Array) -> pa.Array:
+    """1001 for 1001.0, which pandas writes once a column has had a gap. 1.0 beside 1.1 stays."""
+    dotted = ids.filter(pc.match_substring(ids, "."))
+    if not len(dotted) or not pc.all(pc.match_substring_regex(dotted, r"^\d+\.0+$")).as_py():
+        return ids
+    return pc.replace_substring_regex(ids, r"\.0+$", "")
 
 
 def _outlet(cell: str) -> str:
@@ -177,15 +175,6 @@ def _outlet(cell: str) -> str:
             record = json.loads(cell)
             return str(record.get("name") or record.get("title") or cell)
     return re.sub(r"(?i)^\s*(?:[来來]源|source)\s*[:：]", "", cell)
-
-
-def _starts_at_one(raw: RawTable, roles: dict[str, str]) -> bool:
-    """The first row may be one of units, or a count may start at 0."""
-    return "id" in roles and "1" in blank_to_null(as_text(raw.table[roles["id"]][:2])).to_pylist()
-
-
-def _within(file: File, numbers: pa.Array) -> pa.Array:
-    return pc.utf8_replace_slice(numbers, 0, 0, file.name and f"{file.name}:")
 
 
 def _cut(raw: RawTable) -> Iterator[RawTable]:
@@ -208,31 +197,12 @@ def _strings(column: pa.ChunkedArray, encoding: str | None) -> pa.Array:
     return pa.array(cells, pa.large_string())
 
 
-def _texts(raw: RawTable, name: str, encoding: str | None, path: Path) -> pa.Array:
-    texts = _strings(raw.table[name], encoding).fill_null("")
-    sizes = pc.binary_length(texts).to_numpy()
-    limits.check_document(sizes.max(), f"{path}, row {raw.row_numbers[int(sizes.argmax())]},")
-    return texts
-
-
-def _ids(raw: RawTable, name: str, path: Path) -> pa.Array:
-    ids = as_text(raw.table[name])
-    present = blank_to_null(ids)
-    if present.null_count:
-        row = raw.row_numbers[present.to_pylist().index(None)]
-        raise InputError(
-            f"{path}, row {row}, has no id in the column {name!r}. Give it one, or name another "
-            "column with --id-column."
-        )
-    return pc.utf8_trim(ids, "\t")  # exports add a tab, lest Excel round a long id
-
-
-def _without_notes(raw: RawTable, roles: dict[str, str], path: Path) -> RawTable:
+def _without_notes(raw: RawTable, names: dict[str, str], guessed: set[str], path: Path) -> RawTable:
     """The table less its totals and notes: rows with no text, and "Total" or no id and title."""
     table = raw.table
-    if not (raw.has_header and is_text(table[roles["text"]].type)):
+    if not (raw.has_header and is_text(table[names["text"]].type)):
         return raw
-    is_empty = pc.match_substring_regex(as_text(table[roles["text"]]), r"^[\s\pZ]*$")
+    is_empty = pc.match_substring_regex(as_text(table[names["text"]]), r"^[\s\pZ]*$")
     if not (empty := pc.indices_nonzero(is_empty.fill_null(True)).to_pylist()):
         return raw
 
@@ -241,11 +211,12 @@ def _without_notes(raw: RawTable, roles: dict[str, str], path: Path) -> RawTable
             return [None] * len(table)
         return blank_to_null(as_text(table[column])).to_pylist()
 
-    firsts, ids, titles = map(cells, (0, roles.get("id"), roles.get("title")))
+    firsts, ids, titles = map(cells, (0, names.get("id"), names.get("title")))
+    has_ids = "id" in names and names["id"] not in guessed
     notes = [
         at
         for at in empty
-        if TOTAL.fullmatch(firsts[at] or "") or ("id" in roles and not (ids[at] or titles[at]))
+        if TOTAL.fullmatch(firsts[at] or "") or (has_ids and not (ids[at] or titles[at]))
     ]
     if notes:
         rows = ", ".join(str(raw.row_numbers[at]) for at in notes[:10]) + "…" * (len(notes) > 10)

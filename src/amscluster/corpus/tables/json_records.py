@@ -25,7 +25,9 @@ def json_records(start: str, blocks: Iterable[str], path: Path) -> Iterator[tupl
         values = _by_line(blocks, path)
     else:
         whole = list(_values(whole_text(blocks, path, "JSON Lines"), 1, path))
-        values = enumerate(_unwrapped(whole[0]) if len(whole) == 1 else whole, 1)
+        # Scrapy's -o appends one array after another.
+        joined = [each for value in whole for each in _items(value)]
+        values = enumerate(_unwrapped(whole[0]) if len(whole) == 1 else joined, 1)
     is_paged = None
     for number, value in values:
         if is_paged is None:  # each value may be one page of an API's results
@@ -37,7 +39,12 @@ def json_records(start: str, blocks: Iterable[str], path: Path) -> Iterator[tupl
 def _by_line(blocks: Iterable[str], path: Path) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(chain.from_iterable(line_blocks(blocks, path)), 1):
         for value in _values(line.rstrip("\r\n"), number, path):
-            yield number, value
+            yield from ((number, each) for each in _items(value))
+
+
+def _items(value: Any) -> list[Any]:
+    """The records of an array of records, or else the value alone."""
+    return value if type(value) is list and all(type(each) is dict for each in value) else [value]
 
 
 def _values(text: str, line: int, path: Path) -> Iterator[Any]:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -11,8 +13,16 @@ from amscluster.corpus.log import log
 from amscluster.corpus.tables.cells import filled, is_prose
 from amscluster.corpus.tables.delimited import Sample
 from amscluster.corpus.tables.raw_table import RawTable
+from amscluster.util.errors import InputError
 
 _PREFIXED = re.compile(r"^__label__(\S+)\s+(?:, )?")  # fastText's way
+_RANK = re.compile(r"(?:No\.|[\[(（#第])?(\d{1,7})(?:[.．](?:\s+|(?!\d))|[、)）\]:：名]\s*|\s+)")
+_LINK = re.compile(r"\[((?:[^][]|\[[^][]*\])+)\]\((https?://\S+)\)")  # Markdown's
+_ADDRESS = r"([\[(（<【] ?(?:\w{1,10}[:：] ?)?)?(https?://[!-;=?-\\^-~]+)[\]）>】]?\s*"
+_ADDRESSES = re.compile(f"(?:{_ADDRESS})++$")
+_SENTENCE_END = re.compile(r"[.!?:。！？：…][\"'”’)）]*$")
+_NO_FRESH_START = re.compile(r"[a-z，。、；”\s]|$")
+_INNER_STOP = re.compile(r"[a-z]{2}[.!?]\"? +\"?[A-Z]|。.")
 _QUOTED_CELL = re.compile(r'"(?<![^\t\r\n]")(?:[^"]|"")*+"(?![^\t\r\n])')
 
 
@@ -40,16 +50,64 @@ def is_table(start: str, sample: Sample) -> bool:
     return bool(short) and bool(width > 2 or quoted or titled or any(header.names))
 
 
-def read_lines(lines: Iterable[str], path: Path) -> Iterator[RawTable]:
-    """The lines that are not blank, in chunks, with their labels if they have any."""
+class ListForm(NamedTuple):
+    """What surrounds the items of a list, as in `3. A headline [URL:https://example.com/]`."""
+
+    has_ranks: bool = False
+    has_addresses: bool = False
+
+
+def list_form(lines: Sequence[str]) -> ListForm:
+    """Whether most lines begin with ranks that count up, and whether most end with an address."""
+    lines = [line.strip() for line in lines[:200]]
+    ranks = [int(found[1]) for line in lines if (found := _RANK.match(line))]
+    in_order = sum(0 <= later - earlier <= 2 or later == 1 for earlier, later in pairwise(ranks))
+    addresses = sum(len(line) < 3000 and bool(_without_address(line)[1]) for line in lines)
+    return ListForm(in_order > 0.6 * len(lines) > 1, addresses > 0.6 * len(lines))
+
+
+def check_unwrapped(lines: Sequence[str], path: Path) -> None:
+    """Refuse prose whose paragraphs were wrapped, since its lines are not documents."""
+    lines = [line.rstrip() for line in lines[:400]]
+    widths = [(len(line) + len(line.encode(errors="replace"))) // 2 for line in lines]
+    filled_widths = sorted(filter(None, widths))
+    if (
+        len(filled_widths) < 20
+        or not 40 <= (width := filled_widths[-len(filled_widths) // 20]) <= 132
+    ):
+        return
+    full = 0.8 * width
+    rows = [*zip(widths, lines, lines[1:], strict=False)]
+    broken = sum(size > full and not _SENTENCE_END.search(x) and bool(y) for size, x, y in rows)
+    ended = [bool(_SENTENCE_END.search(line)) for size, line, _ in rows if 0 < size <= full]
+    stops = sum(bool(_INNER_STOP.search(line)) for line in lines)
+    if broken <= len(filled_widths) / 2 or sum(ended) < len(ended) / 2 or stops <= broken / 5:
+        return
+    remedy = "Put a line of ----- between the articles, or save each as a file."
+    # Excerpts that were cut to one length look the same, but each begins as a sentence does.
+    if sum(map(bool, map(_NO_FRESH_START.match, lines))) > len(lines) / 30:
+        raise InputError(
+            f"{path} is prose whose lines were wrapped at about {width} columns, so a line is no "
+            f"document. {remedy} If each line is a document, give --text-column text."
+        )
+    log.warning("%s: each line is a document, but the lines may be wrapped prose. %s", path, remedy)
+
+
+def read_lines(lines: Iterable[str], path: Path, literal: bool) -> Iterator[RawTable]:
+    """The lines that are not blank, in chunks, with their labels or addresses if they have any."""
     lines = (_PREFIXED.sub(r"\1\t", line) if line[0] == "_" else line for line in lines)
     numbered = ((at, line) for at, line in enumerate(lines, 1) if not line.isspace())
-    label_at, last, count = None, 0, 0
+    label_at, form, last, count = None, ListForm(), 0, 0
     for batch in batched(numbered, lambda each: 3 * len(each[1])):
         numbers, texts = zip(*batch, strict=True)
-        label_at = label_at if count else label_position(texts)
+        if not count:
+            label_at = label_position(texts)
+            form = form if literal or label_at is not None else list_form(texts)
         last, count = numbers[-1], count + len(numbers)
-        yield RawTable(_table(texts, label_at), numbers, has_header=label_at is None)
+        if any(form):
+            yield _list_items(numbers, texts, form, path)
+        else:
+            yield RawTable(_table(texts, label_at), numbers, has_header=label_at is None)
     if last > count:
         log.warning(
             "%s: skipped %d blank line(s), so ids count documents, not lines.", path, last - count
@@ -67,6 +125,43 @@ def label_position(lines: Sequence[str]) -> int | None:
         if max(sizes) <= 60 and sum(sizes) < total / 2 and sum(map(bool, sizes)) > len(rows) / 2:
             return at
     return None
+
+
+def _list_items(
+    numbers: Sequence[int], lines: Sequence[str], form: ListForm, path: Path
+) -> RawTable:
+    """A list's items without their ranks and addresses. Its headings, which have neither, go."""
+    texts, addresses, headings = [], [], set()
+    for at, line in enumerate(map(str.strip, lines)):
+        rank = _RANK.match(line) if form.has_ranks else None
+        text, address = line[rank.end() :] if rank else line, None
+        if form.has_addresses:
+            text, address = _without_address(text.removeprefix("- ").removeprefix("* "))
+        if not (rank or address) and (all(form) or line.startswith(("# ", "## ", "### "))):
+            headings.add(at)
+        texts.append(text)
+        addresses.append(address)
+    if headings:
+        first = lines[min(headings)].strip()[:40]
+        log.warning(
+            "%s: skipped %d heading(s) of the list, such as %r.", path, len(headings), first
+        )
+    columns = {"text": texts} | ({"url": addresses} if form.has_addresses else {})
+    table = pa.table({name: pa.array(cells, pa.large_string()) for name, cells in columns.items()})
+    return RawTable(table, numbers).without(headings)
+
+
+def _without_address(line: str) -> tuple[str, str | None]:
+    """A line less the addresses at its end, or less the link around it, and the first address."""
+    if "://" not in line:
+        return line, None
+    if link := _LINK.search(line, 0, 3000):
+        return line[: link.start()] + link[1] + line[link.end() :], link[2]
+    found = _ADDRESSES.search(line, max(len(line) - 3000, 0))
+    if not (found and (text := line[: found.start()].rstrip(" \t|,-"))):
+        return line, None
+    bracket, address = re.findall(_ADDRESS, found[0])[0]
+    return text, address.removesuffix(")" * bracket.startswith("(")).replace("&amp;", "&")
 
 
 def _table(lines: Sequence[str], label_at: int | None) -> pa.Table:

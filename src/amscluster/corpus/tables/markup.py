@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,7 +12,7 @@ import turbohtml
 from amscluster.corpus import limits
 from amscluster.corpus.stream import whole_text
 from amscluster.corpus.tables.header import SAMPLE_ROWS, find_header
-from amscluster.corpus.tables.names import role_of
+from amscluster.corpus.tables.names import PROSE_ROLES, role_of
 from amscluster.corpus.tables.raw_table import ColumnLayout, RawTable, tables_from_rows
 from amscluster.util.errors import InputError
 
@@ -27,6 +28,14 @@ def read_markup(blocks: Iterable[str], path: Path, wanted: Collection[str]) -> I
         yield from tables_from_rows(
             islice(enumerate(rows, 1), header.start, None), ColumnLayout.of(header, rows), path
         )
+
+
+def has_table_of_documents(html: str, path: Path) -> bool:
+    """Whether a page's fullest table has usual column names, among them a text's or a title's."""
+    with suppress(InputError):
+        header = find_header(_table_rows([html], path)[:SAMPLE_ROWS])
+        return header.known > 1 and not PROSE_ROLES.isdisjoint(map(role_of, header.names))
+    return False
 
 
 def _table_rows(blocks: Iterable[str], path: Path) -> list[list[str]]:

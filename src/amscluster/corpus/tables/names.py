@@ -37,8 +37,30 @@ SOURCE_NAMES = """outlet outletname medianame sourcename newssource publication 
     报刊名称 报纸 報紙 报刊 报名 文献来源 公众号 公众号名称 发布机构 发布单位 source 来源 來源 出处
     出處 media sitename site website 网站名称 網站名稱 站点名称 网站 網站 站点 feedname feedtitle
     feed sourcedomain domain platformname platform 平台名称 来源平台 发布平台 平台 parsedsource"""
-TIME_NAMES = "parsedtime timeofday 时刻 時刻"  # beside the usual names of a date
+TIME_NAMES = ("parsedtime", "timeofday", "时刻", "時刻")  # beside the usual names of a date
 _ROLES = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
+# A longer name that ends or begins with one of these may have the role, as note_id has.
+_STEMS = {
+    "text": "text content body 正文 内容 內容",
+    "summary": "summary abstract description desc 摘要 简介 描述",
+    "id": "id uuid guid 编号 編號",
+    "label": "label category 类别 類別 分类 分類",
+    "title": "title headline 标题 標題",
+    "url": "url link href 链接 連結 鏈接 网址 網址",
+    "date": "date time datetime timestamp 日期 时间 時間",
+}
+_STEM_ROLES = {stem: role for role, stems in _STEMS.items() for stem in stems.split()}
+_CHINESE_STEM = re.compile("|".join(stem for stem in _STEM_ROLES if not stem.isascii()))
+# Words that show a column to be about something else than the document, as in user_id.
+_OTHER_SUBJECT = re.compile(
+    r"\b(?:user|author|creator|account|profile|avatar|ima?ge?|pic|picture|photo|cover|thumb|icon"
+    r"|thumbnail|download|play|music|audio|parent|root|reply|retweet|quote|feed|site|job|channel"
+    r"|platform|source|task|crawl|scrape|fetch|collect|insert|add|update|modify|modified|last"
+    r"|birth|register|count|num|len|length|type|lang|language|score|hash|zone|format|sub|pred"
+    r"|predicted|cluster|sentiment|is|has|reading|start|end)(?:e?d|s)?\b"
+    r"|用户|作者|博主|账号|主页|头像|图片|封面|下载|采集|抓取|爬取|入库|更新|修改|注册|导出|长度|字数"
+    r"|类型|情感|副|父|源|开始|结束"
+)
 PROSE_ROLES = frozenset(["text", "summary", "title"])
 _BILINGUAL = re.compile(r"([a-z]+)/?([一-鿿]+)|([一-鿿]+)/([a-z]+)")
 
@@ -65,6 +87,16 @@ def usual_name(name: str) -> str:
 def role_of(name: str) -> str | None:
     """The role, such as "text" or "date", of which this is a usual name."""
     return _ROLES.get(usual_name(name))
+
+
+@lru_cache(maxsize=4096)
+def likely_role_of(name: str) -> str | None:
+    """The role of a usual name, or of one with a prefix or a suffix, such as note_id."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", unicodedata.normalize("NFKC", name))
+    spaced = re.sub(r"[a-z]+", r" \g<0> ", _CHINESE_STEM.sub(r" \g<0> ", spaced.casefold()))
+    if role_of(name) or _OTHER_SUBJECT.search(spaced) or not (words := spaced.split()):
+        return role_of(name)
+    return _STEM_ROLES.get(words[-1]) or _STEM_ROLES.get(words[0])
 
 
 def find_column(name: str, option: str, columns: list[str], path: object) -> str:

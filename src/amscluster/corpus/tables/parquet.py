@@ -33,9 +33,15 @@ def read_parquet(path: Path) -> Iterator[RawTable]:
     with open_parquet(path) as file:
         # pandas stores an unnamed index as a column, which its users do not see as one.
         names = [name for name in file.schema_arrow.names if name != "__index_level_0__"]
+        # Spark's and Hive's INT96 times are instants, though Arrow gives them no zone.
+        instants = {each.path for each in file.schema if each.physical_type == "INT96"}
         start = 1
         for batch in file.iter_batches(_batch_rows(file, path), columns=names, use_threads=False):
-            table = pa.Table.from_arrays(batch.columns, names=distinct_names(batch.schema.names))
+            columns = [
+                column.view(pa.timestamp(column.type.unit, "UTC")) if name in instants else column
+                for name, column in zip(batch.schema.names, batch.columns, strict=True)
+            ]
+            table = pa.Table.from_arrays(columns, names=distinct_names(batch.schema.names))
             yield RawTable(table, range(start, start + len(table)))
             start += len(table)
 

@@ -143,7 +143,7 @@ def _input_again(folder: Path, moved_to: Path | None) -> Iterator[pa.Table]:
         raise InputError(f"{folder} is not the output folder of a run on documents.") from error
     if not path.exists():
         raise InputError(f"The run's input is no longer at {path}. Name it with --run-input.")
-    batches = list(read_batches(path, reading))
+    batches = list(read_batches(path, reading, literal=True))
     table = pa.concat_tables(as_documents(batches, vectors and folder / vectors))
     rows = pc.index_in(ids, table["id"].combine_chunks())
     if rows.null_count:
