@@ -25,6 +25,7 @@ dependencies:
   - platformdirs
   - pyarrow
   - pydantic
+  - python-docx
   - python-xxhash
   - pyyaml
   - rich

@@ -66,6 +66,17 @@ def build_parser() -> argparse.ArgumentParser:
     export.add_argument("--out", type=Path, required=True, metavar="FILE.xlsx", help="the workbook")
     export.add_argument("--language", choices=LANGUAGES, help="by default, the system's")
 
+    brief = command("brief", "brief.brief", "write what happened on a day, as a file to send")
+    _add_run(brief)
+    brief.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help=".docx, .html, .md or .json"
+    )
+    brief.add_argument("--date", metavar="DATE", help="such as 2025-06-13 (default: the latest)")
+    brief.add_argument(
+        "--days", type=int, default=1, metavar="N", help="a period of N days up to that date"
+    )
+    brief.add_argument("--language", choices=LANGUAGES, help="by default, the system's")
+
     predict = command("predict", "documents.predict", "assign new documents with a fitted model")
     predict.add_argument(
         "model", type=Path, metavar="MODEL_DIR", help="a run's folder or its model/"

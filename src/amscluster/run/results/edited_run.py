@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.run.edits.apply import Corrected
+from amscluster.run.edits.kinds.watch import watches_among
 from amscluster.run.edits.places import merged_stories, places_after
 from amscluster.run.edits.targets import Node
 from amscluster.run.results.tree_table import story_table, topic_table
@@ -25,6 +26,7 @@ class EditedRun:
     placed: pa.Table
     tree: pa.Table  # topics.parquet
     heirs: dict[Node, Node]  # where each merged topic is now
+    watches: dict[str, str]  # the saved searches' queries, by name
 
     @classmethod
     def of(cls, run: Run, corrected: Corrected) -> "EditedRun":
@@ -49,7 +51,8 @@ class EditedRun:
         told = story_table(_renamed(run.headlines(), corrected.story_names), placed)
         tables = topic_table(corrected.topics, placed), told.filter(pc.field("size") > 0)
         amendments = TopicChanges(corrected.topics, run.found.steps + corrected.steps)
-        return cls(run, amendments, placed, pa.concat_tables(tables), corrected.heirs)
+        watches = watches_among(corrected.edits)
+        return cls(run, amendments, placed, pa.concat_tables(tables), corrected.heirs, watches)
 
     def at(self, level: str) -> pa.Table:
         return self.tree.filter(pc.equal(self.tree["level"], level))

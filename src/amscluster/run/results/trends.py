@@ -1,6 +1,7 @@
 """What is rising: the latest days against what the past and those days' volume predict."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pyarrow as pa
@@ -29,22 +30,25 @@ class Trends:
     table: pa.Table  # every topic, and the subtopics and stories that rise; the highest score first
 
 
-def find_trends(edited: EditedRun) -> Trends | None:
-    """None without documents of two different days."""
+def find_trends(edited: EditedRun, until: date | None = None, at_least: int = 1) -> Trends | None:
+    """The trends of `at_least` so many days up to `until`, which is by default the latest day.
+
+    None without documents of two different days.
+    """
     placed = edited.placed
     days = days_of(placed)
     dated = np.flatnonzero(~np.isnat(days))
     if not len(dated):
         return None
-    last = latest_day(days[dated])
+    last = np.datetime64(until) if until else latest_day(days[dated])
     ages = (last - days[dated]).astype(np.int64)
     ordered = np.sort(ages[ages >= 0])
-    if not ordered[-1]:
+    if ordered.max(initial=0) < at_least:
         return None
     span = np.quantile(ordered, 0.95) + 1
     # The period leaves two thirds of the days to the past, and half of the documents.
     longest = max(min(span // 3, ordered[len(ordered) // 2]), 1)
-    length = int(min(ordered[:_ENOUGH][-1] + 1, _WEEK, longest))
+    length = max(int(min(ordered[:_ENOUGH][-1] + 1, _WEEK, longest)), at_least)
     reach = max(length + _PAST_DAYS - 1, ordered[ordered >= length][:_PAST_DOCUMENTS][-1])
     within = (ages >= 0) & (ages <= reach)
     rows, periods = dated[within], np.unique(ages[within] // length, return_inverse=True)[1]
