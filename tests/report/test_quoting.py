@@ -69,6 +69,7 @@ def test_markup_goes_and_words_stay(given, shown):
     ("text", "kept", "shown"),
     [
         ("习近平总书记指出，要抓好春耕。", "要抓好春耕。", "习近平总书记指出，要抓好春耕。"),
+        ("央视网消息（新闻联播）：以色列军方12日称，停火。", "停火。", None),
         ("今天（1月10日）开幕。", "今天（1） 开幕。", "今天（1月10日）开幕。"),
         ("开幕了。本报版权所有，未经书面许可不得转载或建立镜像。", "开幕了。", "开幕了。…"),
         (
@@ -82,7 +83,7 @@ def test_markup_goes_and_words_stay(given, shown):
     ],
 )
 def test_an_excerpt_marks_every_cut(text, kept, shown):
-    assert excerpt(text, kept, 40) == shown
+    assert excerpt(text, kept, 40) == (shown or text)
 
 
 @pytest.mark.parametrize(

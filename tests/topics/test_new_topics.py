@@ -1,9 +1,11 @@
 """What an update makes a topic of, what keywords gather, and what counts as rising."""
 
 from copy import deepcopy
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from subjects import texts
 
@@ -109,7 +111,7 @@ def test_keywords_work_on_two_texts():
     assert model.add_topic("Metal", ["steel"]).labels_.tolist() == [0, 1]
 
 
-def trends(days, slip=None):
+def dated_run(days, slip=None):
     rng, archive = np.random.default_rng(0), Archive(MemoryStorage())
     rows = [(text, day) for day, counts in enumerate(days) for text in texts(rng, **counts)]
     if slip:
@@ -118,7 +120,11 @@ def trends(days, slip=None):
     documents = as_table([text for text, _ in rows], None, None, dates)
     archive.start([documents], False, Index())
     run, _ = fit_run(archive, FitSettings(len(days[0])))
-    return find_trends(EditedRun.of(run, Corrected(run.found.topics, [], {}, [])))
+    return EditedRun.of(run, Corrected(run.found.topics, [], {}, []))
+
+
+def trends(days, slip=None):
+    return find_trends(dated_run(days, slip))
 
 
 @pytest.mark.parametrize("slip", [1, 9, 45, 400, -9000])
@@ -139,3 +145,20 @@ def test_nothing_rises_against_a_few_stale_items(days):
         [{"a": 1, "b": 0}] * 20 + [{"a": 0}] * 6 + [{"a": 40 // days, "b": 40 // days}] * days
     )
     assert not found.table.to_pandas().rising.any()
+
+
+@pytest.mark.parametrize(("earlier", "rises"), [(0, True), (16, False)])
+def test_an_updates_topic_rises_only_if_its_subject_does(earlier, rises):
+    usual = {"a": 60, "b": 60, "vocabulary": 60}
+    edited = dated_run([usual | {"c": earlier}, usual | {"c": 12}])
+    # As an update would, make a topic of the second day's c, and leave the first day's.
+    clusters, new = edited.placed["cluster"].to_numpy().copy(), 99
+    clusters[240 + earlier :] = new
+    node = {"level": "topic", "id": new, "name": "c", "added": 1}
+    edited = replace(
+        edited,
+        placed=edited.placed.drop_columns("cluster").append_column("cluster", [clusters]),
+        tree=pa.concat_tables([edited.tree, pa.Table.from_pylist([node], edited.tree.schema)]),
+    )
+    (found,) = find_trends(edited).table.to_pandas().query("name == 'c'").itertuples()
+    assert (found.rising, found.expected) == (rises, pytest.approx(earlier, abs=1))

@@ -35,7 +35,9 @@ _TELEPHONE = (
 _CONTACT = re.compile(f"{_EMAIL}|{_TELEPHONE}", re.A)
 _ADDRESS = r"(?:https?://|www\.)[!-~]+"
 _PARTICULARS = re.compile(rf"(?a:{_EMAIL}|{_ADDRESS})|[(（+]?\d[\d ()（）－—-]{{3,}}")
+_SENTENCES = re.compile(r".*(?:[。！？]|[.!?] )[”’）)\s]*")
 _SHORT_PASSAGE = 16  # letters; boilerplate that is shorter is a turn of phrase, and no footer
+_LONGEST_CONTACT = 50
 _SEARCHED = 10  # times an excerpt's length, of a text's start
 _SAMPLE_BYTES, _LEAST_SAMPLE = 36, 4  # 12 Chinese characters or 36 Latin ones
 
@@ -69,8 +71,10 @@ def excerpt(text: str, kept: str | None, length: int) -> str:
     `kept` is how the text starts once its boilerplate is gone, if it has any.
     """
     line = _single_line(text[: _SEARCHED * length])
-    line = _CONTACT.sub("…", line if kept is None else _marked(line, _single_line(kept)))
-    return line if len(line) <= length else line[: length - 1] + "…"
+    line = line if kept is None else _marked(line, _single_line(kept))
+    start = _CONTACT.sub("…", line[: length + _LONGEST_CONTACT])
+    is_whole = len(start) <= length and len(line) <= length + _LONGEST_CONTACT
+    return start if is_whole else start[: length - 1] + "…"
 
 
 def sample_of(notice: str) -> str:
@@ -86,13 +90,18 @@ def _single_line(text: str) -> str:
 
 
 def _marked(text: str, kept: str) -> str:
-    """The text with "…" for each long passage that `kept` lacks."""
+    """The text with "…" for the longer passages that `kept` lacks.
+
+    Boilerplate that runs on into a sentence of the article stays, since it may be its subject.
+    """
     quoted, done = "", 0
     for word in re.finditer(r"\S+", kept):
         # With what follows it, a common word is not mistaken for one in the boilerplate.
         start = text.find(kept[word.start() :][:_SHORT_PASSAGE], done)
         if start >= 0 or (start := text.find(word[0], done)) >= 0:
-            quoted += _passage(text[done:start]) + word[0]
+            sentences = _SENTENCES.match(text, done, start)
+            end = sentences.end() if sentences else done
+            quoted += _passage(text[done:end]) + text[end:start] + word[0]
             done = start + len(word[0])
     return quoted + _passage(text[done:])
 
