@@ -30,6 +30,7 @@ class Corrected:
     remarks: list[str] = field(default_factory=list)  # on those that were applied the first time
     heirs: dict[Node, Node] = field(default_factory=dict)  # where each merged or hidden node is now
     story_names: dict[int, str] = field(default_factory=dict)  # that the user gave
+    junk: list[int] = field(default_factory=list)  # hidden rows, whose reprints are hidden too
 
 
 def apply_edits(
@@ -65,4 +66,5 @@ def apply_edits(
         editor.remarks,
         {node: editor.heir(node) for node in editor.heirs},
         editor.story_names,
+        [row for row, (_, is_junk) in editor.examples.items() if is_junk],
     )

@@ -7,9 +7,9 @@ import numpy as np
 import xxhash
 
 from amscluster.run.edits.editor import Editor
-from amscluster.run.edits.memory import documents_key
 from amscluster.run.edits.places import first_by_hash, places_after
 from amscluster.run.edits.targets import Target
+from amscluster.run.edits.teaching import taught_steps
 from amscluster.topics.changes import Step, TopicChanges
 from amscluster.topics.summary import COLUMN_OF, Topic
 
@@ -23,19 +23,20 @@ def derived_changes(editor: Editor) -> TopicChanges:
     They are remembered until the edits change, so they outlast the removal of old documents.
     """
     memory = editor.memory
-    if len(editor.steps) == len(editor.found_steps) and not editor.moves:
+    if len(editor.steps) == len(editor.found_steps) and not (editor.moves or editor.lesson_edits):
         memory.derived = {}
         return TopicChanges([])
-    said = [(edit.key, memory.documents.get(documents_key(edit))) for edit in editor.applied]
+    said = [(edit.key, memory.digests_of(edit)) for edit in editor.applied]
     key = xxhash.xxh3_64_hexdigest(json.dumps([said, editor.latest_use]).encode())
     if memory.derived.get("key") != key:
-        steps: list[Step] = []
+        steps, lessons = taught_steps(editor, memory.derived.get("lessons", {}))
         topics = _renamed_topics(editor, steps)
-        memory.derived = {"key": key} | TopicChanges(topics, steps).to_json()
+        memory.derived = {"key": key, "lessons": lessons} | TopicChanges(topics).to_json()
         for topic in topics:
             names = memory.former_names.setdefault(str(Target((topic.level, topic.id))), [])
             names += [] if topic.name in names else [topic.name]
-    return TopicChanges.from_json(memory.derived)
+    parts = memory.derived, *memory.derived["lessons"].values()
+    return sum(map(TopicChanges.from_json, parts), TopicChanges([]))
 
 
 def _renamed_topics(editor: Editor, taught: list[Step]) -> list[Topic]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, zip_longest
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,9 @@ from amscluster.text.options import TextOptions
 from amscluster.topics.changes import Places, Renumbering, Step, TopicChanges
 from amscluster.topics.summary import HIDDEN, Topic
 from amscluster.util.errors import InputError
+
+# Placements that are learnt from together: the updates before them, and whether they hide junk.
+Lesson = tuple[int, bool]
 
 
 class Editor:
@@ -50,7 +54,9 @@ class Editor:
         self.topics, self.story_names = dict(self.found), dict[int, str]()
         self.found_steps, self.steps = self._shown.steps, list(self._shown.steps)
         self.heirs: dict[Node, Node] = {}  # what each merged or hidden node went into
-        self.examples: set[int] = set()  # the rows of the placements that others may follow
+        self.examples: dict[int, Lesson] = {}  # the placements that others may follow, by row
+        self.lesson_edits: dict[Lesson, list[Any]] = {}  # all that each lesson depends on
+        self.reshaped_by: list[str] = []  # the keys of the edits that have added steps
         self.latest_use = 0  # the last update whose documents an edit learns from
         self.trees: list[dict[Node, Topic]] = []  # `topics` as they were before each change
         self.moves: dict[int, Node] = {}  # the user's own placements, by row
@@ -71,10 +77,19 @@ class Editor:
         return self.run.until(updates)
 
     def apply(self, edit: Edit) -> None:
+        count = len(self.steps)
         edit.apply(self)
+        self.reshaped_by += [edit.key] * (len(self.steps) > count)
         self.applied.append(edit)
         if not self.topics:
             raise InputError(f"{edit.place}: this would hide every topic.")
+
+    def run_with(self, rows: Sequence[int], updates: int | None) -> tuple[Run, list[int]]:
+        """As `run_after`, with these rows' places in it; or today's run, if that one lacks any."""
+        then, keys = self.run_after(updates), self.run.keys[[*rows]]
+        if np.isin(keys, then.keys).all():
+            return then, then.keys.searchsorted(keys).tolist()
+        return self.run, [*rows]
 
     def rows_until(self, updates: int | None) -> np.ndarray:
         """The rows of the documents that the run had after that many updates."""
@@ -176,11 +191,19 @@ class Editor:
     def pass_over(self, edit: Edit, reason: str) -> None:
         self.notes.append(f"{edit.place}: not applied, since {reason}.")
 
-    def place(self, rows: Sequence[int], node: Node, teaches: bool = False) -> None:
-        """Put documents where the user says. If that `teaches`, others like them may follow."""
+    def place(
+        self, edit: Edit, rows: Sequence[int], node: Node, learns: bool, updates: int | None = None
+    ) -> None:
+        """Put documents where the user says. If the edit `learns`, others like them may follow."""
         self.undone_moves += [(row, self.moves[row]) for row in rows if row in self.moves]
         self.moves |= dict.fromkeys(rows, node)
-        (self.examples.update if teaches else self.examples.difference_update)(rows)
+        touched = {self.examples.pop(row) for row in rows if row in self.examples}
+        if learns:
+            self.learns_from(updates)
+            touched.add(lesson := (min(updates or 0, self.updates), node == OUT_OF_SIGHT))
+            self.examples |= dict.fromkeys(rows, lesson)
+        for each in touched:
+            self.lesson_edits.setdefault(each, []).append([edit.key, self.memory.digests_of(edit)])
 
     def rename(self, node: Node, name: str) -> None:
         if node[0] == "story":
@@ -269,7 +292,7 @@ class Editor:
         before = self.places()["cluster"] if own and not is_learnt else None
         # No update found it, whatever older files say.
         self.extend([replace(topic, added=0, by_user=True) for topic in added.topics], added.steps)
-        self.place(examples, ids[0])
+        self.place(edit, examples, ids[0], False)
         if before is not None:
             taken = before[self.places()["cluster"] == ids[0][1]]
             self.remarks += [

@@ -70,6 +70,9 @@ class EditMemory:
             and (edit.new_ids is None or edit.key in self.added)
         )
 
+    def digests_of(self, edit: Edit) -> list[int]:
+        return [*self.documents.get(documents_key(edit), {}).values()]
+
     def forget_others(self, edits: list[Edit]) -> None:
         """Keep only these edits, so that one which is made again means what it says then."""
         used = _keys(edits)

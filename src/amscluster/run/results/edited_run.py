@@ -32,13 +32,14 @@ class EditedRun:
     def of(cls, run: Run, corrected: Corrected) -> "EditedRun":
         places = places_after(run, corrected.steps, corrected.moves, corrected.topics)
         stories = merged_stories(run.stories, corrected.heirs)
-        is_hidden = stories == HIDDEN
+        originals = run.history.originals
+        is_hidden = (stories == HIDDEN) | np.isin(originals, originals[corrected.junk])
         is_hidden[[*corrected.moves]] = False  # the user's own placements stand
         is_hidden |= places["cluster"] == HIDDEN
         for name in ("cluster", "subtopic"):
             places[name][is_hidden] = NO_CLUSTER
         stories = np.where(is_hidden | (stories == HIDDEN), NO_CLUSTER, stories)
-        facts, originals = run.columns("documents", ["label", "date"]), run.history.originals
+        facts = run.columns("documents", ["label", "date"])
         if is_hidden.any():
             rows = np.arange(len(is_hidden))
             facts = facts.take(pa.array(rows, mask=is_hidden))

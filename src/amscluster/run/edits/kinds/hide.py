@@ -85,9 +85,7 @@ class Hide(Edit):
                 rows += editor.story_rows(node[1], self.updates)
             if node not in editor.heirs:  # as a subtopic is, once its topic is hidden
                 editor.hide(node)
-        editor.place(rows, OUT_OF_SIGHT, self.learns)
-        if self.learns:
-            editor.learns_from(self.updates)
+        editor.place(self, rows, OUT_OF_SIGHT, self.learns, self.updates)
 
 
 def _are_targets(texts: tuple[str, ...]) -> bool:

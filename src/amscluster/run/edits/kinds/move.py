@@ -61,6 +61,4 @@ class Move(Edit):
     def apply(self, editor: "Editor") -> None:
         rows = editor.rows(self)
         for node in editor.nodes(self):
-            editor.place(rows, node, self.learns)
-            if self.learns:
-                editor.learns_from(self.updates)
+            editor.place(self, rows, node, self.learns, self.updates)

@@ -83,12 +83,7 @@ class New(Edit):
     def _learnt(
         self, editor: "Editor", ids: tuple[Node, ...], rows: list[int]
     ) -> "TopicChanges | None":
-        from amscluster.topics.changes import TopicChanges
+        from amscluster.run.learning import learn_topic  # the other edits need no Numba
 
-        (_, id), (_, subtopic) = ids
-        topic = Topic(id, self.name, [], [], 0)
-        return (
-            TopicChanges([topic, replace(topic, id=subtopic, level="subtopic", parent=id)])
-            if rows
-            else None
-        )
+        ((_, id), (_, subtopic)), (run, rows) = ids, editor.run_with(rows, self.updates)
+        return learn_topic(run, Topic(id, self.name, [], [], 0), subtopic, editor.words, rows)
