@@ -195,10 +195,12 @@ def test_the_archive_alone_is_enough_for_a_refit(out):
 
 def test_a_removed_document_is_in_no_file_and_does_not_come_back(out, months, tmp_path):
     one = months[2][7:8].assign(title="一条将被撤回的独家标题")
-    follower = one.assign(id="b-1-1", url=None, title=None, text=one.text.str[25:])
+    follower = one.assign(
+        id="b-1-1", url=None, title=None, text=one.text.str[25:], date="2024-03-04"
+    )
     one = one.assign(text="只有这一篇才有的开头。" + one.text)
-    update(out, pd.concat([one.assign(text=one.text + "只在初版里的一句话"), follower]))
-    update(out, pd.concat([one, follower.assign(id="b-1-2", text=follower.text + "完")]))
+    update(out, one.assign(text=one.text + "只在初版里的一句话"))
+    update(out, pd.concat([one, follower, follower.assign(id="b-1-2", text=follower.text + "完")]))
     secrets = one.title.item(), "只有这一篇才有的开头", "只在初版里的一句话"
     before = places(out).set_index("id")
     assert one.title.item() in set(pd.read_parquet(out / "topics.parquet").name)
