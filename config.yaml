@@ -3,7 +3,7 @@
 
 source: sample            # sample | chinanews | netease | a name under crawl.sites | a path
 name: null                # the folder under results/; by default the site's name or the path's stem
-updates: []               # paths or globs of later documents, added to clusters/ in order, a glob's by name
+updates: []               # paths or globs of later documents; each file is added to the run in clusters/ once
 seed: 0
 
 # The delivered clustering, which never sees a label

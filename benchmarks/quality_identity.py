@@ -36,9 +36,7 @@ def revised_share(texts: list[str], later: list[str]) -> float:
 
 
 def main() -> None:
-    print(
-        "| Taken for a revision | Two characters changed | Continued to twice its length | Another text |"
-    )
+    print("| Taken for a revision | Corrected | Continued | Another text |")
     for name in SETS:
         rng, table = random.Random(0), pq.read_table(data_folder() / f"{name}.parquet")
         distinct = sorted({text for text in table["text"].to_pylist() if text and text.strip()})

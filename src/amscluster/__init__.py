@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # Loaded on first use: scikit-learn and Numba take longer to import than a small job takes to run.
 _HOMES = {
