@@ -118,6 +118,7 @@ def test_a_news_databases_export_is_divided(tmp_path, save, vendor, kind):
         ("a.txt", "{title}\n{body}\n-----\n"),
         ("a.txt", "{title}\n{body}\n\n"),
         ("a.txt", "{title}\n2024-03-0{n}\n{body}\n"),
+        ("a.html", "<article><h2>{title}</h2><p>{body}</p><p>{body}</p></article>"),
         ("a.docx", "# {title}\n{body}\n"),
         ("a.docx", "* {title}\n2024-03-0{n}\n{body}\n"),
         ("a.html", "<article><h2>{title}</h2><p>2024-03-0{n}</p><p>{body}</p><p>{body}</article>"),
@@ -135,6 +136,12 @@ def test_a_file_of_clippings_is_divided(tmp_path, save, name, form):
     assert corpus["date"] == (DAYS if "2024" in form else [None] * 3)
     for read, body in zip(corpus["text"], BODIES, strict=True):
         assert read.split() == body.split() * form.count("{body}")
+
+
+def test_a_page_with_subheadings_is_one_article(save):
+    sections = filled("<h2>{title}</h2><p>{body}</p><p>{body}</p>")
+    corpus = read_corpus(save("a.html", f"<article><h1>The week in town</h1>{sections}</article>"))
+    assert corpus["title"].to_pylist() == ["The week in town"]
 
 
 def test_a_folder_of_word_files(tmp_path, caplog):

@@ -73,8 +73,9 @@ def dates_of(path, **options):
 
 
 @pytest.mark.parametrize(("order", "day"), [("dmy", date(2024, 5, 3)), ("mdy", date(2024, 3, 5))])
-def test_the_given_order_decides_a_date_that_reads_both_ways(save, caplog, order, day):
-    path = save("a.csv", "text,date\na,03/05/2024\n")
+@pytest.mark.parametrize("written", ["03/05/2024", "3/5/24 9:30"])
+def test_the_given_order_decides_a_date_that_reads_both_ways(save, caplog, order, day, written):
+    path = save("a.csv", f"text,date\na,{written}\n")
     assert dates_of(path, date_order=order) == [day]
     assert not caplog.text
     assert dates_of(path) == [None]

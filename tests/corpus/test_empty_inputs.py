@@ -16,6 +16,7 @@ EMPTY = {
     "header.txt": "id\ttext\n",
     "array.json": "[ ]\n",
     "answer.json": '{"code": 0, "data": {"total": 0, "list": []}}',
+    "feed.xml": "<rss><channel><title>News</title><link>a</link></channel></rss>",
     "blank.jsonl": "\n",
     "packed.csv.gz": gzip.compress(b""),
     "page.xls": "<html><table><tr><td>id</td><td>text</td></tr></table></html>",

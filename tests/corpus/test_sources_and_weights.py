@@ -28,7 +28,7 @@ def test_an_outlet_in_a_record_and_a_source_that_is_no_outlet(save):
 @pytest.mark.parametrize(
     ("text", "count"),
     {
-        **{"0": 0, "1,234": 1234, "1 234 567": 1234567, "1.234.567": 1234567, "１２": 12},
+        **{"0": 0, "1,234": 1234, "1 234 567": 1234567, "#DIV/0!": None, "１２": 12},
         **{"1.2万": 12000, "10万+": 1e5, "1.1w": 11000, "3.5K": 3500, "2亿": 2e8, "1,5k": 1500},
         **{"阅读 100000+": 1e5, "12 mentions": 12, "356 万热度": 356e4, "1.2E+05": 12e4, ".5": 0.5},
         **{"-3": None, "评论": None, "2024-03-05": None, "1e999": None, "nan": None},
@@ -36,6 +36,16 @@ def test_an_outlet_in_a_record_and_a_source_that_is_no_outlet(save):
 )
 def test_counts_as_people_write_them(text, count):
     assert parse_count(text) == count
+
+
+@pytest.mark.parametrize(
+    ("cells", "counts"),
+    [("12 1.011 1.234.567 n/a", [12, 1011, 1234567, None]), ("1.011 0.5", [1.011, 0.5])],
+)
+def test_a_column_shows_whether_its_points_part_thousands(save, caplog, cells, counts):
+    path = save("a.csv", "text,reads\n" + "".join(f"a,{cell}\n" for cell in cells.split()))
+    assert read_corpus(path, weight_column="reads")["weight"].to_pylist() == counts
+    assert not caplog.text
 
 
 def test_a_weight_is_used_only_when_named(save, caplog):

@@ -20,6 +20,8 @@ _FORMS = [
     )
 ]
 _DAY_AND_MONTH = re.compile(rf"(?<![\d.])(\d\d?)[-/.](\d\d?)[-/.]{_YEAR}(?!\d)")
+# 03/05/24 could also begin with its year, so it shows no order, and is read only in a known one.
+SHORT_YEAR = re.compile(r"^(\d\d?[-/.]\d\d?[-/.])([0-4]\d)(?= |$)")
 _EPOCH = re.compile(r"(\d{9,10})(?:(?:\d{3}){1,3}|\.\d+)?")
 _REWRITES = (
     (re.compile(r" (\d\d:\d\d:\d\d(?: \S+)?) (\d{4})$"), r" \2 \1"),  # Mar 02 20:39:33 +0800 2024
@@ -56,7 +58,7 @@ def parse_moment(text: str, *, local: bool = False, order: str | None = None) ->
     With `local`, one written with an offset other than UTC's stays as it is written.
     `order`, which is "dmy" or "mdy", decides a date that reads both ways.
     """
-    text = _normalised(text)
+    text = SHORT_YEAR.sub(r"\g<1>20\2", _normalised(text)) if order else _normalised(text)
     for form, usual in _REWRITES:
         text = form.sub(usual, text)
     # Twelve digits may be 202401021530 as well.

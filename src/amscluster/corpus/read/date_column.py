@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.corpus.dates import Moment, parse_moment, parse_time, possible_orders
+from amscluster.corpus.dates import SHORT_YEAR, Moment, parse_moment, parse_time, possible_orders
 from amscluster.corpus.log import log
 from amscluster.util.arrays import as_text, blank_to_null
 
@@ -96,7 +96,7 @@ class DateColumn:
         return shown or self._given
 
     def _warn_unread(self, text: str) -> None:
-        if len(possible_orders(text)) > 1:
+        if len(possible_orders(text)) > 1 or SHORT_YEAR.match(text):
             self._warn(
                 "ambiguous",
                 f"{text[:40]!r} could have the day or the month first, so it and others like it "

@@ -29,6 +29,7 @@ from amscluster.util.errors import InputError
 from amscluster.util.parallel import stream_processes
 
 _MIN_BYTES_FOR_PROCESSES = 40_000_000  # of pages
+_SHORTEST_ARTICLE = 300  # bytes
 _PAGE = re.compile(r"(?i)\s*<(?:!doctype )?html")
 _SMALL_FILE_BYTES = 1 << 16  # a read costs as much as it asks for
 # A page is parsed a second time, to be divided, only if it has one of a news database's marks.
@@ -168,20 +169,20 @@ def _articles(path: str, text: str, is_page: bool, is_alone: bool) -> list[TextA
     """A file's articles, or none if it is a page whose one article is still to be extracted.
 
     Headings may be one article's own. So they divide a file only if it is the whole input, or if
-    it is a Word file and the parts have dates. A page's parts always need dates.
+    it is a Word file and the parts have dates.
     """
     if is_page:
         if not (is_alone or any(sign in text for sign in _EXPORT_SIGNS)):
             return []
         from amscluster.corpus.pages.text import as_markdown
 
-        text = as_markdown(text)
+        html, text = text, as_markdown(text)
     is_word = file_format(path) == "word"
     articles = (tagged_articles(text) if is_page or is_word else []) or exported_articles(text)
     if not articles and (is_alone or is_word):
-        articles = clipped_articles(text, must_be_dated=is_page or not is_alone)
-        if is_page and sum(len(each.text.encode()) for each in articles) < 300 * len(articles):
-            return []  # these are the teasers or the comments around one article
+        articles = clipped_articles(text, must_be_dated=not is_alone)
+        if is_page and not _are_whole(articles, html):
+            return []
         if articles:
             log.warning(
                 "%s: divided into %d articles, the first with the title %r. If that is wrong, "
@@ -189,6 +190,17 @@ def _articles(path: str, text: str, is_page: bool, is_alone: bool) -> list[TextA
                 *(path, len(articles), articles[0].title),
             )
     return articles or ([] if is_page else [read_article(text, has_headline=is_word)])
+
+
+def _are_whole(parts: list[TextArticle], html: str) -> bool:
+    """Whether a page's parts are articles, and not one article's sections, teasers or comments."""
+    sizes = sorted(len(each.text.encode(errors="replace")) for each in parts)
+    if not parts or sizes[len(sizes) // 2] < _SHORTEST_ARTICLE:
+        return False
+    if 2 * sum(bool(each.moment) for each in parts) > len(parts):
+        return True
+    are_marked = html.count("<article") >= len(parts)
+    return are_marked or 2 * len(_as_article(_Document("", html)).text.encode()) < sum(sizes)
 
 
 def _archived(

@@ -115,6 +115,8 @@ def assign_roles(raw: RawTable, options: ReadOptions, path: object, literal: boo
     give("source", [name for name in sources if not _mostly(_NOT_OUTLET.search, free[name])])
 
     others = usual("text") + usual("summary") + likely("summary", is_prose)
+    if 2 * len(samples[roles["text"]]) < min(len(table), SAMPLE_ROWS):
+        others += [n for n in holding(_is_sentence) if n not in others and _never_repeat(free[n])]
     others = [name for name in others if is_text(table[name].type) and not _fault(free[name])]
     if "text" in named or roles["text"] == roles.get("title"):
         others = []

@@ -117,15 +117,15 @@ def _check_varied(texts: pa.ChunkedArray, path: Path) -> None:
 
 def _check_plausible(path: Path, count: int, empty: int, size: int) -> None:
     """Warn of a result that is plainly not a corpus, whatever format it came from."""
+    has_overhead = path.is_dir() or file_format(path) in ("word", "workbook", "parquet", "sqlite")
+    whole = max(size, path.stat().st_size // (10 if has_overhead else 1))
     if empty > count / 2:
         log.warning(
             "%s: %d of its %d documents have no text. If the text is in another column, name it "
             "with --text-column. Saved pages whose text a script shows cannot be read.",
             *(path, empty, count),
         )
-    elif size > count * _LONG_BOOK or (
-        count == 1 and max(size, path.stat().st_size / 5) > _LONG_ARTICLE
-    ):
+    elif size > count * _LONG_BOOK or (count == 1 and whole > _LONG_ARTICLE):
         log.warning(
             "%s gave only %d document(s), with %d kB of text. If it holds more articles, export "
             "them as a table with a row for each, or save each as a file in one folder.",
@@ -160,7 +160,7 @@ def _read_file(path: Path, options: ReadOptions, literal: bool) -> Iterator[Batc
     elif form == "warc" or head.startswith(b"WARC/"):
         is_table = False
     else:
-        is_table = literal or options.text_column is not None or not _holds_articles(path, options)
+        is_table = literal or not _holds_articles(path, options)
     if is_table:
         return read_rows([File(path)], options, literal)
     return _read_documents(path, [path.name], slice(None), options, literal)

@@ -37,6 +37,7 @@ _JSON = re.compile(r'(?:\[\s*\]\s*)*(?:\[\s*)?\{\s*"[^"]*"\s*:')
 _WHOLE_TABLE = re.compile(
     r"(?i)(?:<[?!][^<>]*>\s*)*<(?:html|head|meta|style|body|table|(?:\w+:)?workbook)[\s>]"
 )
+_EMPTY_FEED = re.compile(r"(?s)(?:<[?!][^<>]*>\s*)*<(rss|feed)\b(?!.*<(?:item|entry)\b).*</\1>")
 _SPACED_NUMBERS = re.compile(r"^ *[-+.\d][-+.\deE]* +[-+.\d]", re.MULTILINE | re.ASCII)
 
 
@@ -144,6 +145,8 @@ def _raw_tables(
         from amscluster.corpus.tables.markup import read_markup
 
         return read_markup(blocks, path, wanted)
+    if _EMPTY_FEED.match(start):
+        return iter(())
     if tag := record_tag(start):
         return tables_from_records(xml_records(blocks, path, tag), path)
     return _read_text(start, line_blocks(blocks, path), path, wanted, documents, literal)
@@ -169,8 +172,8 @@ def _read_text(
         if sample.header.known < 2 and (keys := field_keys(start)):
             return tables_from_records(field_records(lines, keys), path)
         if not is_table(start, sample):
-            if not (literal or wanted):
-                check_unwrapped(first, path)
+            if not literal:
+                check_unwrapped(first, path, is_meant=bool(wanted))
             return read_lines(lines, path, literal)
     elif not documents and len(sample.header.names) == 1 and _SPACED_NUMBERS.search(start[:9000]):
         lines, sample = map(_tabbed, lines), sniff([*map(_tabbed, first)], "\t", wanted)

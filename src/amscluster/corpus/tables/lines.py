@@ -66,8 +66,8 @@ def list_form(lines: Sequence[str]) -> ListForm:
     return ListForm(in_order > 0.6 * len(lines) > 1, addresses > 0.6 * len(lines))
 
 
-def check_unwrapped(lines: Sequence[str], path: Path) -> None:
-    """Refuse prose whose paragraphs were wrapped, since its lines are not documents."""
+def check_unwrapped(lines: Sequence[str], path: Path, is_meant: bool) -> None:
+    """Refuse wrapped prose, whose lines are not documents, or only warn if that `is_meant`."""
     lines = [line.rstrip() for line in lines[:400]]
     widths = [(len(line) + len(line.encode(errors="replace"))) // 2 for line in lines]
     filled_widths = sorted(filter(None, widths))
@@ -85,7 +85,7 @@ def check_unwrapped(lines: Sequence[str], path: Path) -> None:
         return
     remedy = "Put a line of ----- between the articles, or save each as a file."
     # Excerpts that were cut to one length look the same, but each begins as a sentence does.
-    if sum(map(bool, map(_NO_FRESH_START.match, lines))) > len(lines) / 30:
+    if not is_meant and sum(map(bool, map(_NO_FRESH_START.match, lines))) > len(lines) / 30:
         raise InputError(
             f"{path} is prose whose lines were wrapped at about {width} columns, so a line is no "
             f"document. {remedy} If each line is a document, give --text-column text."
