@@ -210,9 +210,11 @@ def test_the_k_curve_is_printed_on_one_page(visit, tmp_path):
     overview = samples.overview()
     run_page.write_report(overview, samples.catalogue(overview), tmp_path / "report.html")
     page = visit(tmp_path)
-    for gap in range(0, 1000, 125):
-        page.locator("#clusters").evaluate(f"part => part.style.paddingBottom = '{gap}px'")
-        printed = subprocess.check_output(["pdftotext", "-", "-"], input=page.pdf()).decode()
-        (sheet,) = [each for each in printed.split("\f") if "↑ Score" in each]
-        assert "How many clusters?" in sheet
-        assert "K, the number of clusters" in sheet
+    # With the note that a table's page has, it would start half a chart above the foot of a page.
+    page.locator("#k figure").evaluate("it => it.insertAdjacentHTML('beforebegin', '<p>Rule')")
+    others = "header, #explore, #k ~ section { display: none }"
+    page.add_style_tag(content=f"{others} #clusters {{ height: 650px; overflow: hidden }}")
+    printed = subprocess.check_output(["pdftotext", "-", "-"], input=page.pdf()).decode()
+    (sheet,) = [each for each in printed.split("\f") if "↑ Score" in each]
+    assert "How many clusters?" in sheet
+    assert "K, the number of clusters" in sheet
