@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 from urllib.parse import quote, urljoin
 
 from w3lib.url import canonicalize_url, safe_url_string, url_query_cleaner
@@ -43,6 +44,7 @@ def hash_key(text: str) -> int:
     return int.from_bytes(digest, "little", signed=True)
 
 
+@lru_cache(maxsize=256)  # storing one page asks for its key several times
 def address_key(url: str) -> int:
     """A hash of a URL that ignores its scheme, a leading www. and its tracking parameters."""
     if "?" in url or "%" in url or not url.isascii():

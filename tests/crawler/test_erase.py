@@ -7,6 +7,7 @@ import sqlite3
 import zlib
 from contextlib import closing
 from html import escape
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -18,7 +19,10 @@ from crawler.newsroom import Section
 from warcio.archiveiterator import ArchiveIterator
 
 from amscluster import read_corpus
+from amscluster.corpus.pages.article import extract_article
 from amscluster.util.errors import InputError
+
+DATA = Path(os.environ.get("AMSCLUSTER_DATA", "no such folder"))
 
 
 def documents(rows, *names):
@@ -215,3 +219,19 @@ def test_real_loss_and_a_later_format_are_still_noticed(site, project):
     path.write_bytes(gzip.compress(head + b"\r\n\r\n" + json.dumps({"format": 2}).encode()))
     with pytest.raises(InputError, match="storage format 2"):
         warc.read_markers(path)
+
+
+@pytest.mark.skipif(not DATA.exists(), reason="needs AMSCLUSTER_DATA")
+@pytest.mark.parametrize("half", [0, 1])
+def test_with_no_index_real_pages_go_with_their_copies_and_no_others(tmp_path, half):
+    writer, rows, left = warc.PageWriter(tmp_path), [], set()
+    for rank, path in enumerate(sorted((DATA / "pages").glob("*.html"))):
+        urls = [f"http://news.invalid/{folder}/{path.name}" for folder in ("a", "copy")]
+        for url in urls:
+            writer.write(stored := warc.Page(url, url, "edu", rank, "text/html", path.read_bytes()))
+        found = extract_article(stored.html, urls[0])
+        rows.append({"url": urls[0], "title": found.title, "text": found.text})
+        left |= set(urls if rank % 2 != half else ())
+    writer.close()
+    erase_pages(tmp_path, pa.Table.from_pylist(rows[half::2]))
+    assert {each.url for each in warc.read_pages(writer.paths[0])} == left

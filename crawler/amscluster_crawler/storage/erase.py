@@ -37,7 +37,6 @@ from amscluster_crawler.storage.warc import (
 _MIN_SHARE_IN_REPRINT = 1 / 3
 _MIN_SHARE_UNDER_OTHER_TITLE = 0.9
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|strong|span|font|sub|sup|mark)\b[^<>]*>", re.I)
-_TAG = re.compile(r"<[^<>]*>")
 
 
 def erase_pages(pages: Path, documents: pa.Table) -> None:
@@ -140,10 +139,9 @@ class _Articles:
 
 
 def _clauses_in(html: str) -> list[str]:
-    """The clauses of all of a page's text. Some sites escape their body's HTML once more."""
-    for _ in range(2):
-        html = unescape(_TAG.sub("\n", _INLINE_TAG.sub("", html)))
-    return clauses_of(normalise(html))
+    """The clauses anywhere in a page, even in escaped HTML. All but inline tags end a clause."""
+    # As one line, so that no line is taken for a credit and dropped.
+    return clauses_of(normalise(_INLINE_TAG.sub("", unescape(html))).replace("\n", "|"))
 
 
 def _erase_in(path: Path, articles: _Articles, judgements: dict[int, Judgement]) -> list[Marker]:

@@ -124,7 +124,7 @@ class PageStore:
         self.index.run("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         # Only a page that was dropped can be erased for its title, as another's reprint.
         hashes = (found.text_key, found.title_key if reason else None)
-        keys = [*page.address_keys(), *filter(None, hashes)]
+        keys = {*page.address_keys(), *filter(None, hashes)}
         self.index.locate(keys, self._name(path), found.text_key)
         if batch == self.batch:
             if reason:
