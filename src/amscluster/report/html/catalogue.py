@@ -26,6 +26,7 @@ if TYPE_CHECKING:  # a job that only reads the catalogue does not wait for SciPy
 
 TEXTS_FOLDER = "report"
 CATALOGUE_FILE = f"{TEXTS_FOLDER}/catalogue.json"
+FIELDS = ["id", "title", "url", "text"]  # of a document in a shard
 NAMED_STORIES = 10_000
 _MISSING = -(2**31)
 _KEYWORDS = 10
@@ -118,7 +119,6 @@ def _counted(topics: np.ndarray) -> list[tuple[int, int]]:
 
 def _saved_columns(edited: "EditedRun") -> tuple[list[tuple[str, str | None]], dict[str, pa.Array]]:
     """The columns of the page's CSV, and the values of those that are in no shard and no names."""
-    from amscluster.report.html.texts import FIELDS
     from amscluster.run.results.columns import columns_of
 
     saved = []

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import xxhash
 
-from amscluster.report.html.catalogue import TEXTS_FOLDER, Shard
+from amscluster.report.html.catalogue import FIELDS, TEXTS_FOLDER, Shard
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import first_reported
 from amscluster.run.results.quoting import readable_column, shareable_column
@@ -23,7 +23,6 @@ from amscluster.run.storage import KeyedRows
 from amscluster.util.out_folder import earlier_files, keep_files
 
 _FORMAT = 2
-FIELDS = ["id", "title", "url", "text"]  # of a document in a shard
 _UNPRINTABLE = bytes(range(9))
 _END = "\x1f"  # of a field
 _SHARD_BYTES = 1_000_000
