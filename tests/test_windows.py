@@ -3,11 +3,13 @@
 import csv
 import ctypes
 import gzip
+import json
 import os
 import subprocess
 import sys
 import tempfile
 import threading
+import zipfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -160,6 +162,24 @@ def test_update_undo_and_remove(folder):
     assert not holds(out, title)
     left = assignments(out)
     assert (left["id"], left["cluster"]) == (fitted["id"][1:], fitted["cluster"][1:])
+
+
+def test_a_brief_in_each_format(folder, other_drive):
+    run(folder, "amscluster", "cluster", "新闻.csv", "--out", "话题", "--n-clusters", "5")
+    for ending in ("json", "md", "html", "docx"):
+        run(folder, "amscluster", "brief", "话题", "--out", other_drive / f"简报.{ending}")
+    headline = json.loads((other_drive / "简报.json").read_bytes())["leads"][0]["headline"]
+    assert headline in assignments(folder / "话题")["title"]
+    for ending in ("md", "html"):
+        assert headline in (other_drive / f"简报.{ending}").read_text("utf-8")
+    word = other_drive / "简报.docx"
+    with zipfile.ZipFile(word) as parts:
+        assert headline in parts.read("word/document.xml").decode()
+
+    before = contents(other_drive)
+    with held_as_excel_does(word):
+        assert "close it" in run(folder, "amscluster", "brief", "话题", "--out", word, fails=True)
+    assert contents(other_drive) == before
 
 
 def test_an_export_waits_until_excel_lets_go_of_the_workbook(folder, other_drive):

@@ -7,12 +7,13 @@ import pyarrow.parquet as pq
 import pytest
 from amscluster_crawler.articles.candidate import examine
 from amscluster_crawler.articles.notices import is_teaser, notice_in
+from amscluster_crawler.articles.page import Page
 from amscluster_crawler.articles.pager import next_page, pager_links
 from amscluster_crawler.articles.redirects import leads_elsewhere
 from amscluster_crawler.site import Site
 from amscluster_crawler.spiders.download import MAX_PAGES
 from amscluster_crawler.storage.folder import segments
-from amscluster_crawler.storage.warc import Page, PageWriter, read_pages
+from amscluster_crawler.storage.warc import PageWriter, read_pages
 from crawler.local_site import (
     Reply,
     article,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
+from amscluster_crawler.articles.page import Page
 from amscluster_crawler.storage import erase, warc
 from amscluster_crawler.storage.erase import erase_pages
 from amscluster_crawler.storage.folder import INDEX, all_segments, pages_digest, segments
@@ -228,7 +229,7 @@ def test_with_no_index_real_pages_go_with_their_copies_and_no_others(tmp_path, h
     for rank, path in enumerate(sorted((DATA / "pages").glob("*.html"))):
         urls = [f"http://news.invalid/{folder}/{path.name}" for folder in ("a", "copy")]
         for url in urls:
-            writer.write(stored := warc.Page(url, url, "edu", rank, "text/html", path.read_bytes()))
+            writer.write(stored := Page(url, url, "edu", rank, "text/html", path.read_bytes()))
         found = extract_article(stored.html, urls[0])
         rows.append({"url": urls[0], "title": found.title, "text": found.text})
         left |= set(urls if rank % 2 != half else ())

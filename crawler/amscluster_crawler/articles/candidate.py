@@ -11,10 +11,10 @@ from amscluster.text.normalise import normalise
 from amscluster.util.errors import InputError
 from amscluster_crawler.articles.fingerprint import clauses_of, sketch_of, text_key_of, title_key_of
 from amscluster_crawler.articles.notices import is_teaser, notice_in
+from amscluster_crawler.articles.page import Page
 from amscluster_crawler.articles.redirects import leads_elsewhere
 from amscluster_crawler.reasons import Reason
 from amscluster_crawler.site import Site
-from amscluster_crawler.storage.warc import Page
 
 _MAX_GARBLED_SHARE = 0.01
 

@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 from amscluster.corpus.limits import MAX_DOCUMENT_BYTES
 from amscluster.text.normalise import normalise
 from amscluster_crawler.articles.candidate import read_article
+from amscluster_crawler.articles.page import Page
 from amscluster_crawler.articles.pager import first_page, next_page, pager_links
 from amscluster_crawler.net.fetch import FetchError
 from amscluster_crawler.reasons import TRANSIENT, Reason
 from amscluster_crawler.site import Site
 from amscluster_crawler.spiders.base import SiteSpider
-from amscluster_crawler.storage.warc import Page
 
 MAX_PAGES = 50
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from amscluster.util.errors import InputError
+from amscluster_crawler.articles.page import Page
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.net.fetch import FetchError
 from amscluster_crawler.reasons import Reason
@@ -18,7 +19,7 @@ from amscluster_crawler.spiders.download import fetch_article
 from amscluster_crawler.spiders.walk import ListingWalk, SharedPages
 from amscluster_crawler.storage.folder import INDEX, LOCK
 from amscluster_crawler.storage.page_store import PageStore
-from amscluster_crawler.storage.warc import Page, cut_torn_tail
+from amscluster_crawler.storage.warc import cut_torn_tail
 
 
 class StoringSpider(SiteSpider):

@@ -21,12 +21,12 @@ from amscluster_crawler.articles.fingerprint import (
     text_key_of,
     title_key_of,
 )
+from amscluster_crawler.articles.page import Page
 from amscluster_crawler.reasons import Reason
 from amscluster_crawler.storage.folder import INDEX, LOCK, all_segments, batch_of, crawled_size
 from amscluster_crawler.storage.index import Judgement, open_index
 from amscluster_crawler.storage.warc import (
     Marker,
-    Page,
     cut_torn_tail,
     read_markers,
     replace_with_markers,

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from amscluster import __version__
 from amscluster_crawler.addresses import address_key, hash_key
 from amscluster_crawler.articles.candidate import Candidate, examine
+from amscluster_crawler.articles.page import Page
 from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.reasons import TRANSIENT, Reason
 from amscluster_crawler.storage.folder import FIRST, INDEX, all_segments, batch_of, crawled_size
 from amscluster_crawler.storage.index import PAGE_TABLES, open_index
-from amscluster_crawler.storage.warc import Marker, Page, PageWriter, read_markers, read_pages
+from amscluster_crawler.storage.warc import Marker, PageWriter, read_markers, read_pages
 
 logger = logging.getLogger(__name__)
 

@@ -17,20 +17,17 @@ import io
 import json
 import logging
 import os
-import re
 import uuid
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from amscluster.corpus.decode import choose_codec, decode
 from amscluster.corpus.pages.warc import TornRecord, read_responses
 from amscluster.util.atomic import atomic
 from amscluster.util.errors import InputError
-from amscluster_crawler.addresses import address_key
+from amscluster_crawler.articles.page import Page
 from amscluster_crawler.config import Period
 from amscluster_crawler.reasons import Reason
 from amscluster_crawler.storage.folder import (
@@ -48,37 +45,6 @@ PAGED_FORMAT = 2  # of the records of an article in several pages, which format 
 MARKERS_FORMAT = 1
 PAGES_A_FILE = 100  # small files make extraction's shards even
 _BYTES_A_FILE = 32_000_000  # unpacked: under the size at which the reader limits packing
-
-
-@dataclass(frozen=True)
-class Page:
-    """An article's response, with the listing that led to it."""
-
-    link: str  # as listed
-    url: str  # after redirects
-    listing: str  # the listing's key
-    rank: int  # the link's place in the listing
-    content_type: str
-    body: bytes
-    headers: bytes = b""  # further HTTP header lines to store
-    later: tuple["Page", ...] = ()  # the article's other pages
-    is_whole: bool = True  # False if a kill lost some of its other pages
-
-    @property
-    def is_html(self) -> bool:
-        return bool(re.search("html|xml|text/plain|^$", self.content_type.split(";")[0], re.I))
-
-    @cached_property
-    def encoding(self) -> str:
-        return choose_codec(self.body)
-
-    @cached_property
-    def html(self) -> str:
-        return decode(self.body, self.encoding)
-
-    def address_keys(self) -> list[int]:
-        """The keys of its link, of its address, and of its other pages' addresses."""
-        return [address_key(url) for url in (self.link, self.url, *(p.url for p in self.later))]
 
 
 class Marker(NamedTuple):
