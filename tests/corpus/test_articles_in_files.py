@@ -9,7 +9,7 @@ import pytest
 from amscluster import InputError, read_corpus
 
 TITLE = "央行宣布下调存款准备金率"
-TITLES = ["Harbour reopens", "Is the library closing?", "Rain delays the final"]
+TITLES = ["Harbour: ships return", "Is the library closing?", "Rain delays the final"]
 BODIES = [
     f"Officials said on Tuesday that matter {n} had been settled after long talks. The decision "
     "follows months of argument in the town.\nResidents who spoke afterwards were divided, and "
@@ -119,6 +119,9 @@ def test_a_news_databases_export_is_divided(tmp_path, save, vendor, kind):
         ("a.txt", "{title}\n{body}\n\n"),
         ("a.txt", "{title}\n2024-03-0{n}\n{body}\n"),
         ("a.html", "<article><h2>{title}</h2><p>{body}</p><p>{body}</p></article>"),
+        ("a.docx", "{title}\n{body}\n"),
+        ("a.txt", "标题：{title}\n时间：2024-03-0{n}\n{body}\n\n"),
+        ("a.txt", "Title: {title}\nDate: 2024-03-0{n}\n=====\nFull text: {body}\n"),
         ("a.docx", "# {title}\n{body}\n"),
         ("a.docx", "* {title}\n2024-03-0{n}\n{body}\n"),
         ("a.html", "<article><h2>{title}</h2><p>2024-03-0{n}</p><p>{body}</p><p>{body}</article>"),

@@ -191,9 +191,13 @@ def test_a_lists_ranks_and_addresses_are_not_its_text(save, form):
     assert read_corpus(save("plain.txt", "\n".join(headlines)))["text"].to_pylist() == headlines
 
 
-def test_a_folder_of_lists(tmp_path, save):
-    items = "".join(f"{n}. 第{n}条热搜的标题 [URL:http://a/{n}]\n" for n in range(1, 13))
-    save("2024年03月05日/09时30分.txt", f"weibo | 微博\n{items}")
+@pytest.mark.parametrize(
+    ("heading", "form"),
+    [("weibo | 微博\n", "{n}. {0} [URL:http://a/{n}]"), ("", "{n}、{0}"), ("", "{0}")],
+)
+def test_a_folder_of_lists(tmp_path, save, heading, form):
+    items = "\n".join(form.format(f"这是第{n}条热搜的标题", n=n) for n in range(1, 13))
+    save("2024年03月05日/09时30分.txt", heading + items)
     corpus = read_corpus(tmp_path).to_pydict()
-    assert corpus["text"] == [f"第{n}条热搜的标题" for n in range(1, 13)]
+    assert corpus["text"] == [f"这是第{n}条热搜的标题" for n in range(1, 13)]
     assert set(corpus["date"]) == {date(2024, 3, 5)}

@@ -180,7 +180,7 @@ def _articles(path: str, text: str, is_page: bool, is_alone: bool) -> list[TextA
     is_word = file_format(path) == "word"
     articles = (tagged_articles(text) if is_page or is_word else []) or exported_articles(text)
     if not articles and (is_alone or is_word):
-        articles = clipped_articles(text, must_be_dated=not is_alone)
+        articles = clipped_articles(text, must_be_dated=not is_alone, is_word=is_word)
         if is_page and not _are_whole(articles, html):
             return []
         if articles:

@@ -21,6 +21,9 @@ _DATE_WORDS = re.compile(
 _SOURCE = re.compile(r"[来來]源\**[:：]\**\s*([^\s|｜]{2,30})")
 # Not 媒体 or "media", with which headlines begin.
 _SOURCE_KEY = re.compile(r"(?i).{0,2}[来來]源|出[处處]|公众号|source|publisher|publication|outlet")
+_OTHER_KEY = re.compile(
+    r"(?i)作者|.{0,2}[编編][辑輯]|记者|[关關][键鍵][词詞字]|版[次面]|authors?|by|tags"
+)
 _SENTENCE = re.compile(r"。|[^.][.!?！？；][\"'”’)）]?$")
 _HEAD_LINES = 12
 _OTHER_LINES = 4  # such as the headline, a subtitle and the author
@@ -58,7 +61,7 @@ def read_article(text: str, has_headline: bool = False) -> TextArticle:
             break
         else:
             others.append(found)
-    if others and not article.title and not _FIELD.match(first := others[0][0].rstrip()):
+    if others and not article.title and not _is_field(first := others[0][0].rstrip()):
         limit = others[2].start() if others[2:] else len(text)  # a subtitle may come between
         is_followed = any(others[0].start() < each.start() < limit for each in taken)
         if (has_headline or is_followed) and not is_date_line(first):
@@ -91,6 +94,12 @@ def is_date_line(line: str) -> bool:
     return len(words) <= (90 if re.search(r"\d:\d\d|[来來]源|版", line) else 12) and bool(
         _moment(line)
     )
+
+
+def _is_field(line: str) -> bool:
+    """Whether a line is a field, unlike a headline such as 专家：… or "Analysis: …"."""
+    key = (found := _FIELD.match(line)) and (found[1] or found[2])
+    return bool(key and (role_of(key) or _SOURCE_KEY.fullmatch(key) or _OTHER_KEY.fullmatch(key)))
 
 
 def _take_line(article: TextArticle, line: str) -> bool:

@@ -17,7 +17,7 @@ from amscluster.corpus.tables.names import role_of
 
 # The lines with which Nexis and ProQuest open each article, and Nexis, Factiva and Wisers close it.
 _OPENING = re.compile(
-    r"\n[ \t\f]*+(?:\d+ of \d+ DOCUMENTS?|Do[ck]ument \d+ (?:of|von) \d+)[ \t\r]*(?=\n)"
+    r"\n[ \t\f]*+(?:\d+ of \d+ DOCUMENTS?|Do[ck]umento? \d+ [a-z]{2,3} \d+)[ \t\r]*(?=\n)"
 )
 _CLOSING = re.compile(
     r"\n[ \t#]*+(?:End of Document|Document [A-Za-z0-9]{20,30}|文章[编編][号號] ?[:：].{10,40})"
@@ -26,6 +26,7 @@ _CLOSING = re.compile(
 _DETAIL = re.compile(
     r"(?i)(?:length|byline|section|dateline|edition|highlight|author|distribution|series):|body$"
     r"|copyright\W|©|\(c\) |all rights reserved|[\d,]+ (?:words|字)$|by \w+ \w+$"
+    r"|.{0,40}\|.{0,20}\d+ ?字"
 )
 _TRAILER = re.compile(r"(?i)(?:load-date|language|publication-type):|classification$")
 _RULE = re.compile(r"([-=_*~—─#])(?: ?\1){2,}$")
@@ -61,14 +62,16 @@ def tagged_articles(text: str) -> list[TextArticle]:
     return articles
 
 
-def clipped_articles(text: str, must_be_dated: bool) -> list[TextArticle]:
+def clipped_articles(
+    text: str, must_be_dated: bool = False, is_word: bool = False
+) -> list[TextArticle]:
     """The articles that headings, rules or blank lines part, or none if the parts are no articles.
 
     A way of dividing that gives most parts a date is preferred to one that does not.
     """
     lines = [line.strip() for line in _unwrapped(text.replace("\f", "\n---\n"))]
     undated: list[TextArticle] = []
-    for starts, needs_title in _ways_to_divide(lines):
+    for starts, needs_title in _ways_to_divide(lines, is_word):
         if len(starts) < _FEWEST_CLIPPINGS - 1:
             continue
         bounds = pairwise([0, *starts, len(lines)])
@@ -84,7 +87,7 @@ def clipped_articles(text: str, must_be_dated: bool) -> list[TextArticle]:
     return [] if must_be_dated else undated
 
 
-def _ways_to_divide(lines: list[str]) -> Iterator[tuple[list[int], bool]]:
+def _ways_to_divide(lines: list[str], is_word: bool) -> Iterator[tuple[list[int], bool]]:
     """For each way, the lines at which parts start, and whether a part needs a title."""
     levels = [len(found[1]) if (found := HEADING.match(line)) else 0 for line in lines]
     yield [at for at, line in enumerate(lines) if _RULE.match(line)], False
@@ -94,6 +97,12 @@ def _ways_to_divide(lines: list[str]) -> Iterator[tuple[list[int], bool]]:
     yield [above for above, at in pairwise(filled) if is_date_line(lines[at])], True
     for gap in (2, 1):
         yield [at for above, at in pairwise(filled) if at - above > gap], True
+    if is_word:  # in a text file, these could be the short ones among its documents
+        kinds = [is_sentence(line, may_ask=True) for line in lines]
+        yield (
+            [at for at in range(len(lines)) if kinds[at - 1 : at + 2] == [True, False, True]],
+            True,
+        )
 
 
 def _has_body(article: TextArticle) -> bool:

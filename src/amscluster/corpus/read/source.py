@@ -11,12 +11,13 @@ from amscluster.corpus.batch import Batch
 from amscluster.corpus.files import DOCUMENT_FORMATS, check_exists, file_format, list_folder
 from amscluster.corpus.log import log
 from amscluster.corpus.options import EmptyInputError, MissingColumnError, ReadOptions
+from amscluster.corpus.read.file_names import dates_in_names
 from amscluster.corpus.read.from_tables import read_rows
 from amscluster.corpus.read.many_articles import clipped_articles, exported_articles
 from amscluster.corpus.read.roles import named_columns
 from amscluster.corpus.read.table_files import File
 from amscluster.corpus.stream import first_bytes
-from amscluster.corpus.tables.formats import holds_records, plain_text_start
+from amscluster.corpus.tables.formats import holds_list, holds_records, plain_text_start
 from amscluster.util.errors import InputError
 
 _DEFAULTS = ReadOptions()
@@ -117,19 +118,20 @@ def _check_varied(texts: pa.ChunkedArray, path: Path) -> None:
 
 def _check_plausible(path: Path, count: int, empty: int, size: int) -> None:
     """Warn of a result that is plainly not a corpus, whatever format it came from."""
-    has_overhead = path.is_dir() or file_format(path) in ("word", "workbook", "parquet", "sqlite")
+    has_overhead = path.is_dir() or file_format(path) in ("workbook", "parquet", "sqlite")
     whole = max(size, path.stat().st_size // (10 if has_overhead else 1))
+    is_large = whole > _LONG_ARTICLE or file_format(path) == "word"  # which is packed
     if empty > count / 2:
         log.warning(
             "%s: %d of its %d documents have no text. If the text is in another column, name it "
             "with --text-column. Saved pages whose text a script shows cannot be read.",
             *(path, empty, count),
         )
-    elif size > count * _LONG_BOOK or (count == 1 and whole > _LONG_ARTICLE):
+    elif size > count * _LONG_BOOK or (count == 1 and is_large):
         log.warning(
-            "%s gave only %d document(s), with %d kB of text. If it holds more articles, export "
+            "%s gave only %d document(s), with %.1f kB of text. If it holds more articles, export "
             "them as a table with a row for each, or save each as a file in one folder.",
-            *(path, count, size // 1000),
+            *(path, count, size / 1000),
         )
 
 
@@ -139,7 +141,7 @@ def count_hint(path: Path | str) -> int | None:
     if path.is_dir():
         names = list_folder(path)[0]
         is_plain = names and not {"warc", "word"} & {*map(file_format, names)}
-        return len(names) if is_plain and _are_documents(path, names, None) else None
+        return len(names) if is_plain and _are_documents(path, names, None, False) else None
     if file_format(path) == "parquet" and path.exists():
         from amscluster.corpus.tables.parquet import open_parquet
 
@@ -170,7 +172,7 @@ def _holds_articles(path: Path, options: ReadOptions) -> bool:
     """Whether a text file's documents are articles of several lines, and not its lines or rows."""
     start = plain_text_start(path, options.encoding)
     is_small = path.stat().st_size <= limits.MAX_DOCUMENT_BYTES
-    return bool(exported_articles(start) or (is_small and clipped_articles(start, False)))
+    return bool(exported_articles(start) or (is_small and clipped_articles(start)))
 
 
 def _read_folder(
@@ -185,17 +187,22 @@ def _read_folder(
         )
     if others and shard == 0:
         log.warning("%s: did not read %s.", folder, passed)
-    if _are_documents(folder, names, options.encoding):
+    if _are_documents(folder, names, options.encoding, literal):
         share = slice(-(-len(names) * shard // shards), -(-len(names) * (shard + 1) // shards))
         return _read_documents(folder, names, share, options, literal)
     return read_rows([File(folder / name, name) for name in names if not shard], options, literal)
 
 
-def _are_documents(folder: Path, names: list[str], encoding: str | None) -> bool:
-    """Whether the files are documents, or else tables, as text files full of records are too."""
-    texts = [name for name in names[:5] if file_format(name) in ("text", "word", None)]
-    are_tables = 2 * sum(holds_records(folder / name, encoding) for name in texts) > len(names[:5])
-    return file_format(names[0]) in (*DOCUMENT_FORMATS, None) and not are_tables
+def _are_documents(folder: Path, names: list[str], encoding: str | None, literal: bool) -> bool:
+    """Whether the files are documents, or else tables, as files of records or headlines are too."""
+    days = dates_in_names(names[:5])
+    tables = sum(
+        holds_records(folder / name, encoding)
+        or (not literal and holds_list(folder / name, encoding, name in days))
+        for name in names[:5]
+        if file_format(name) in ("text", "word", None)
+    )
+    return file_format(names[0]) in (*DOCUMENT_FORMATS, None) and 2 * tables <= len(names[:5])
 
 
 def _read_documents(

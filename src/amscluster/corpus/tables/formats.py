@@ -16,9 +16,9 @@ from amscluster.corpus.tables.fields import field_keys, field_records
 from amscluster.corpus.tables.json_records import json_records
 from amscluster.corpus.tables.lines import (
     check_unwrapped,
+    is_headline_list,
     is_table,
     label_position,
-    list_form,
     read_lines,
 )
 from amscluster.corpus.tables.raw_table import (
@@ -88,9 +88,14 @@ def holds_records(path: Path, encoding: str | None) -> bool:
         if len(lines) >= 20 and (at := label_position(lines)) is not None:
             labels = {line.split("\t")[at] for line in lines}
             return len(labels) <= len(lines) / 4 and any(map(is_prose, lines))
-        is_list = len(lines) >= 10 and list_form(lines).has_addresses
-        return bool(is_list or _JSON.match(start) or record_tag(start) or field_keys(start))
+        return bool(_JSON.match(start) or record_tag(start) or field_keys(start))
     return False
+
+
+def holds_list(path: Path, encoding: str | None, is_dated: bool) -> bool:
+    """Whether a text file is a list of headlines. `is_dated` says that its name gives a day."""
+    lines = plain_text_start(path, encoding).splitlines()
+    return is_headline_list([line for line in lines if line.strip()][:200], is_dated)
 
 
 def plain_text_start(path: Path, encoding: str | None) -> str:

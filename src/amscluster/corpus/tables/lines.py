@@ -21,6 +21,7 @@ _LINK = re.compile(r"\[((?:[^][]|\[[^][]*\])+)\]\((https?://\S+)\)")  # Markdown
 _ADDRESS = r"([\[(（<【] ?(?:\w{1,10}[:：] ?)?)?(https?://[!-;=?-\\^-~]+)[\]）>】]?\s*"
 _ADDRESSES = re.compile(f"(?:{_ADDRESS})++$")
 _SENTENCE_END = re.compile(r"[.!?:。！？：…][\"'”’)）]*$")
+_SENTENCE = re.compile(r"。|[a-z]{2}\.(?: |$)|^[a-z]")
 _NO_FRESH_START = re.compile(r"[a-z，。、；”\s]|$")
 _INNER_STOP = re.compile(r"[a-z]{2}[.!?]\"? +\"?[A-Z]|。.")
 _QUOTED_CELL = re.compile(r'"(?<![^\t\r\n]")(?:[^"]|"")*+"(?![^\t\r\n])')
@@ -63,7 +64,19 @@ def list_form(lines: Sequence[str]) -> ListForm:
     ranks = [int(found[1]) for line in lines if (found := _RANK.match(line))]
     in_order = sum(0 <= later - earlier <= 2 or later == 1 for earlier, later in pairwise(ranks))
     addresses = sum(len(line) < 3000 and bool(_without_address(line)[1]) for line in lines)
-    return ListForm(in_order > 0.6 * len(lines) > 1, addresses > 0.6 * len(lines))
+    has_ranks = in_order > 0.6 * len(lines) > 1
+    return ListForm(has_ranks, addresses > (0.1 if has_ranks else 0.6) * len(lines))
+
+
+def is_headline_list(lines: Sequence[str], is_dated: bool) -> bool:
+    """Whether lines are a list of headlines, and not an article's paragraphs or numbered points.
+
+    A list with neither ranks nor addresses could be a poem, so it counts only if `is_dated`.
+    """
+    form = list_form(lines)
+    headlines = [x for x in lines if is_prose(x) and len(x) < 150 and not _SENTENCE.search(x)]
+    are_headlines = len(headlines) > 0.8 * len(lines) and (form.has_ranks or is_dated)
+    return len(lines) >= 10 and (form.has_addresses or are_headlines)
 
 
 def check_unwrapped(lines: Sequence[str], path: Path, is_meant: bool) -> None:
@@ -79,9 +92,8 @@ def check_unwrapped(lines: Sequence[str], path: Path, is_meant: bool) -> None:
     full = 0.8 * width
     rows = [*zip(widths, lines, lines[1:], strict=False)]
     broken = sum(size > full and not _SENTENCE_END.search(x) and bool(y) for size, x, y in rows)
-    ended = [bool(_SENTENCE_END.search(line)) for size, line, _ in rows if 0 < size <= full]
     stops = sum(bool(_INNER_STOP.search(line)) for line in lines)
-    if broken <= len(filled_widths) / 2 or sum(ended) < len(ended) / 2 or stops <= broken / 5:
+    if broken <= len(filled_widths) / 2 or stops <= broken / 5:
         return
     remedy = "Put a line of ----- between the articles, or save each as a file."
     # Excerpts that were cut to one length look the same, but each begins as a sentence does.
