@@ -7,7 +7,7 @@ from itertools import chain
 from amscluster.run.edits.derived import derived_changes
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.editor import Editor
-from amscluster.run.edits.memory import EditMemory, documents_key
+from amscluster.run.edits.memory import NAMED_AS_FOUND, EditMemory, documents_key
 from amscluster.run.edits.targets import LEVELS, Node
 from amscluster.run.store import Run
 from amscluster.text.options import TextOptions
@@ -48,6 +48,8 @@ def apply_edits(
     """
     for edit in [edit for edit in (*edits, *new) if edit.new_ids is not None][_MAX_ADDED:]:
         raise InputError(f"{edit.place}: edits may add {_MAX_ADDED} topics at most.")
+    if memory.derived == NAMED_AS_FOUND and (new or not all(map(memory.knows, edits))):
+        memory.derived = {}
     editor = Editor(run, words, seed, [*edits, *new], memory, is_strict)
     for edit in edits:
         editor.apply(edit)

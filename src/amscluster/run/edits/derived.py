@@ -7,6 +7,7 @@ import numpy as np
 import xxhash
 
 from amscluster.run.edits.editor import Editor
+from amscluster.run.edits.memory import NAMED_AS_FOUND
 from amscluster.run.edits.places import first_by_hash, places_after
 from amscluster.run.edits.targets import Target
 from amscluster.run.edits.teaching import taught_steps
@@ -28,6 +29,8 @@ def derived_changes(editor: Editor) -> TopicChanges:
         return TopicChanges([])
     said = [(edit.key, memory.digests_of(edit)) for edit in editor.applied]
     key = xxhash.xxh3_64_hexdigest(json.dumps([said, editor.latest_use]).encode())
+    if memory.derived == NAMED_AS_FOUND:
+        memory.derived = NAMED_AS_FOUND | {"key": key}
     if memory.derived.get("key") != key:
         steps, lessons = taught_steps(editor, memory.derived.get("lessons", {}))
         topics = _renamed_topics(editor, steps)

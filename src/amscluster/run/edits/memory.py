@@ -12,6 +12,8 @@ from amscluster.util.errors import InputError
 
 _FILE = ".edits.json"
 _FORMAT = 2
+# Topics were not renamed in format 1, and keep their names until the edits change.
+NAMED_AS_FOUND: dict[str, Any] = {"key": None, "lessons": {}, "topics": [], "steps": []}
 
 
 def target_key(edit: Edit, target: Target) -> str:
@@ -50,6 +52,7 @@ class EditMemory:
                     key: {json.loads(key[key.index("{") :])["move"]: digest}
                     for key, digest in content["documents"].items()
                 }
+                content["derived"] = NAMED_AS_FOUND
             return cls(**content)
         except FileNotFoundError:
             return cls()

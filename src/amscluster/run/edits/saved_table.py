@@ -35,9 +35,9 @@ def read_saved_rows(path: Path) -> list[SavedRow]:
     check_exists(path)
     rows: list[SavedRow] = []
     for sheet, raw in stream_sheets(path, [each[name] for each in _HEADINGS for name in _NAMES]):
-        have = {name.strip().casefold(): name for name in reversed(raw.table.column_names)}
+        have = {_letters(name): name for name in reversed(raw.table.column_names)}
         ways = [
-            {n: have[h.casefold()] for n, h in each.items() if h.casefold() in have}
+            {n: have[_letters(h)] for n, h in each.items() if _letters(h) in have}
             for each in _HEADINGS
         ]
         found = max(ways, key=len)
@@ -50,10 +50,15 @@ def read_saved_rows(path: Path) -> list[SavedRow]:
                 SavedRow(sheet, "suggested" in have, *(cell or "" for cell in cells))
                 for cells in zip(*columns, strict=True)
             )
-    if not rows:
+    if not (rows := [row for row in rows if row.id.strip() or row.title.strip()]):
         english, chinese = ((each["id"], each["cluster_name"]) for each in _HEADINGS[1:])
         raise InputError(
             f"{path} has no rows of documents and their topics. It needs the columns id and "
             f"cluster or cluster_name, or {' and '.join(english)}, or {' and '.join(chinese)}."
         )
     return rows
+
+
+def _letters(heading: str) -> str:
+    """The same for cluster_name and Cluster Name."""
+    return "".join(filter(str.isalnum, heading.casefold()))
