@@ -156,6 +156,9 @@ def test_tfidf_matches_scikit_learn():
 def test_reprints_are_found_and_originals_are_not():
     originals = samples.texts()
     copies = [f"某某日报转载 {text[:-8]} 责任编辑某某" for text in originals[:50]]
-    found = reprints.is_reprint(reprints.sketches(tokenise(originals + copies, PLAIN)))
+    sketches = reprints.sketches(tokenise(originals + copies, PLAIN))
+    found = np.zeros(250, bool)
+    for _, later in reprints.similar_pairs(sketches, np.arange(250)):
+        found[later] = True
     assert not found[:200].any()
     assert found[200:].mean() > 0.95

@@ -16,7 +16,6 @@ from amscluster.stories.search import find_stories
 from amscluster.stories.signature import highest, pack, signed
 from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
-from amscluster.text.reprints import sketches
 
 OPTIONS = TextOptions()
 
@@ -40,7 +39,7 @@ def find(texts, days=None, parts=()):
     days = [None] * len(texts) if days is None else days
     dates = [None if day is None else start + datetime.timedelta(day) for day in days]
     tokens = tokenise(texts, OPTIONS)
-    signatures = signed(pa.table({"hash": keys}), tokens, sketches(tokens))
+    signatures = signed(pa.table({"hash": keys}), tokens)
     return find_stories(signatures, day_numbers(pa.array(dates, pa.date32())), History(parts))
 
 

@@ -12,7 +12,6 @@ from amscluster.stories.signature import signed
 from amscluster.stories.windows import Joiner, as_windows, numbered, windows
 from amscluster.text.count import tokenise
 from amscluster.text.options import TextOptions
-from amscluster.text.reprints import sketches
 from amscluster.util.parquet_files import read_tables, take_across, write_tables
 
 OPTIONS = TextOptions()
@@ -44,7 +43,7 @@ def documents():
         {"hash": keys, "title": texts, "opening": texts, "date": dates, "truth": truth}
     )
     tokens = tokenise(texts, OPTIONS)
-    return signed(table, tokens, sketches(tokens))
+    return signed(table, tokens)
 
 
 def searched(documents, shard=0, shards=1):

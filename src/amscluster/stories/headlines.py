@@ -16,6 +16,7 @@ from amscluster.stories.pairs import group_products
 from amscluster.stories.signature import highest, pack, term_numbers, unpack
 from amscluster.stories.vectors import ANCHOR_SCALE, Vectors
 from amscluster.text.count import tokenise
+from amscluster.text.credits import without_credits
 from amscluster.text.grammar import aptness, is_word
 from amscluster.text.markup import one_line
 from amscluster.text.options import TextOptions
@@ -24,7 +25,8 @@ from amscluster.util.norms import unit_rows
 
 NO_ROW = -1
 _SHARED_TERMS = 24
-_TYPICAL = 3
+_TYPICAL = 5  # documents of a story, whose headlines compete to name it
+_TELLING = 3  # terms; a headline with fewer names a subject, but not what happened
 
 OPENING_COLUMNS = ["title", "opening"]
 _BLOCK = 2000  # stories whose words are held at once
@@ -32,7 +34,7 @@ _LENGTH = 120
 _KEYWORDS, _LONGEST_KEYWORD = 6, 7
 _SENTENCE = re.compile(r"[^\n]{8,}?(?:(?=。)|[！？]|(?<=[a-z]{3})(?=\. )|$)", re.MULTILINE)
 _TAGS = re.compile(r"(?<=.{10})(?:\s*\|[^|]{1,12})+$")  # as in "…|保姆|开庭"
-_DATELINE = re.compile(r"^.{0,16}?(?:\d日专?电|[报网]讯)[\s：:]*(?:[(（][^)）]{0,30}[)）])?\s*")
+_HASHTAG = re.compile(r"#([^#\n]{0,40})#")
 _LATIN_WORD = re.compile(r"[A-Za-z0-9]+")
 
 
@@ -99,9 +101,13 @@ def _headlines(summaries: StorySummaries, openings: pa.Table, options: TextOptio
     for story, (first, stop) in enumerate(pairwise(bounds)):
         own = slice(*weights.indptr[story : story + 2])
         weight = dict(zip(weights.indices[own].tolist(), weights.data[own].tolist(), strict=True))
-        # A real title beats a first sentence; then the one that says most of the story, briefly.
+        # A real title beats a first sentence. Then the one wins that says most, most briefly.
         merits = [
-            (bool(titles[n]), sum(weight.get(t, 0) for t in used[n]) / math.sqrt(len(used[n]) + 4))
+            (
+                min(len(used[n]), _TELLING),
+                bool(titles[n]),
+                sum(weight.get(t, 0) for t in used[n]) / math.sqrt(len(used[n]) + 4),
+            )
             for n in range(first, stop)
         ]
         best = first + merits.index(max(merits))
@@ -130,14 +136,17 @@ def _keywords(weights: dict[str, float], texts: list[str], options: TextOptions)
     def shown(word: str) -> str:
         if is_word(word):
             return spelt.get(word, word)
-        phrase = Mentions(word, excerpts(), options).phrase(1, 2)
+        mentions = Mentions(word, excerpts(), options)
+        if mentions.is_fragment:
+            return ""
+        phrase = mentions.phrase(1, 2)
         return phrase if len(phrase) <= _LONGEST_KEYWORD else word  # reports share whole sentences
 
-    return distinct(map(shown, ranked), _KEYWORDS)
+    return distinct(filter(None, map(shown, ranked)), _KEYWORDS)
 
 
 def _line(title: str, opening: str) -> str:
     if not title:
-        opening = _DATELINE.sub("", opening.strip()) or opening
+        opening = _HASHTAG.sub(r"\1", without_credits(opening))
         title = match[0] if (match := _SENTENCE.search(opening)) else opening
     return one_line(_TAGS.sub("", title), _LENGTH)

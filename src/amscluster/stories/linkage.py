@@ -5,6 +5,7 @@ import numpy as np
 from amscluster.cluster.groups import membership
 from amscluster.stories.days import Periods
 from amscluster.stories.pairs import group_products, likely_pairs
+from amscluster.stories.places import Places
 from amscluster.stories.vectors import Vectors
 from amscluster.util.norms import row_squares
 
@@ -26,9 +27,9 @@ _COHESION_POWER = 1.5, 0.0
 _LEAST_COHESION = 0.1  # below it a loose group would draw in its whole topic
 
 
-def link(vectors: Vectors, days: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def link(vectors: Vectors, places: Places, days: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Merge groups of rows into events. A group's number is that of one of its rows."""
-    linkage = _Linkage(vectors, days, groups)
+    linkage = _Linkage(vectors, places, days, groups)
     for stage in _STAGES:
         linkage.find_pairs()
         for strictness in stage:
@@ -37,9 +38,12 @@ def link(vectors: Vectors, days: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 class _Linkage:
-    def __init__(self, vectors: Vectors, days: np.ndarray, groups: np.ndarray) -> None:
+    def __init__(
+        self, vectors: Vectors, places: Places, days: np.ndarray, groups: np.ndarray
+    ) -> None:
         self._vectors, self._days, self._count = vectors, days, len(groups)
         self._squares = np.ones(self._count)  # of each group's summed rows
+        self._places = places
         self._unshared = 1 - row_squares(vectors.rows)
         self._columns = np.arange(len(vectors.terms), dtype=np.uint32)
         self._anchors = vectors.heaviest(vectors.rows, _ANCHORS, self._columns)
@@ -112,5 +116,7 @@ class _Linkage:
         likeness *= 1 + _STRAGGLER_BONUS * (1 - 1 / np.sqrt(larger)) / smaller
         likeness *= self._scales[first] * self._scales[second]
         likeness *= self._periods.closeness(first, second)
+        kept = np.flatnonzero(likeness >= _HOPELESS)
+        likeness[kept] *= self._places.agreement(self._members, first[kept], second[kept])
         kept = likeness >= _HOPELESS
         return first[kept], second[kept], likeness[kept]

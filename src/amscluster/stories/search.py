@@ -14,6 +14,7 @@ from amscluster.stories.days import HORIZON, UNDATED, within_horizon
 from amscluster.stories.headlines import StorySummaries
 from amscluster.stories.history import NO_STORY, PART_SCHEMA, History
 from amscluster.stories.linkage import link
+from amscluster.stories.places import Places
 from amscluster.stories.signature import (
     SIGNATURE_SCHEMA,
     as_column,
@@ -25,6 +26,7 @@ from amscluster.stories.signature import (
 )
 from amscluster.stories.vectors import ANCHOR_SCALE, Vectors
 from amscluster.stories.windows import numbered
+from amscluster.text.reprints import is_full_of_numbers
 
 _BACKGROUND = 10_000  # documents
 
@@ -72,7 +74,8 @@ def find_stories(
     # Reprints must not make a report's words common.
     vectors = Vectors.of(terms, [latest, packed[is_original[settled:]]])
     anchors = vectors.anchors()
-    groups = _groups(vectors, days, before, source)
+    places = Places.of(terms[is_original], is_full_of_numbers(sketches[is_original]))
+    groups = _groups(vectors, places, days, before, source)
     sizes = np.bincount(history.stories[history.stories != NO_STORY], minlength=history.story_count)
     stories = numbered(groups, before, np.arange(len(groups)) >= settled, sizes)
 
@@ -94,13 +97,20 @@ def background(history: History) -> np.ndarray:
 
 
 def _groups(
-    vectors: Vectors, days: np.ndarray, before: np.ndarray, source: np.ndarray
+    vectors: Vectors,
+    places: Places,
+    days: np.ndarray,
+    before: np.ndarray,
+    source: np.ndarray,
 ) -> np.ndarray:
-    """Only originals are linked, so a report counts once however often it is reprinted."""
+    """Each document's group. Only originals are linked, and `places` has a row for each of them.
+
+    So a report counts once, however often it is reprinted.
+    """
     kept = np.flatnonzero(source == np.arange(len(source)))
     _, first, story = np.unique(before[kept], return_index=True, return_inverse=True)
     groups = np.where(before[kept] == NO_STORY, np.arange(len(kept)), first[story])
-    groups = link(vectors.among(kept), days[kept], groups)
+    groups = link(vectors.among(kept), places, days[kept], groups)
     return groups[kept.searchsorted(source)]
 
 

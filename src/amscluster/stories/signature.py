@@ -1,5 +1,7 @@
 """All that stories need of a document's text. Workers import this module, so it has no Numba."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,12 +9,12 @@ import xxhash
 from scipy import sparse
 
 from amscluster.text.count import Tokens
+from amscluster.text.reprints import BINS, sketches
 
 TERM_BITS = 22
 WIDTH = 64  # terms kept of a document
 _WEIGHT_BITS = 32 - TERM_BITS
 WEIGHT_STEP = 1 / 32
-_BINS = 32
 # A term at the very start, where the title is, counts five times; fifteen terms on, three times.
 _LEAD_WEIGHT, _LEAD_LENGTH = 4, 15
 _CHARACTER_WEIGHT = 0.7
@@ -21,26 +23,31 @@ SIGNATURE_SCHEMA = pa.schema(
     [
         ("hash", pa.uint64()),  # the text's hash
         ("terms", pa.binary(4 * WIDTH)),  # packed, strongest first; zeros fill the rest
-        ("sketch", pa.binary(2 * _BINS)),  # the low bits of the MinHash of its word pairs
+        ("sketch", pa.binary(2 * BINS)),  # by which its reprints are found
     ]
 )
 
 
-def signed(documents: pa.Table, tokens: Tokens, sketches: np.ndarray) -> pa.Table:
+def signed(documents: pa.Table, tokens: Tokens) -> pa.Table:
     """The documents with their `terms` and `sketch`, on which no other document has a bearing."""
     places = np.arange(len(tokens.rows)) - tokens.starts[tokens.rows]
     counts = tokens.summed(1 + _LEAD_WEIGHT / (1 + places / _LEAD_LENGTH))
     worth = np.where(pc.utf8_length(tokens.terms).to_numpy() > 1, 1, _CHARACTER_WEIGHT)
     weights = np.sqrt(counts.data) * worth.take(counts.indices)
     packed = pack(term_numbers(tokens).take(counts.indices), weights)
-    terms, sketch = highest(packed, counts.indptr, WIDTH), sketches[:, 1:].astype(np.uint16)
+    terms, sketch = highest(packed, counts.indptr, WIDTH), sketches(tokens)
     documents = documents.append_column("terms", as_column(terms))
     return documents.append_column("sketch", as_column(sketch))
 
 
 def term_numbers(tokens: Tokens) -> np.ndarray:
     """Terms are numbered by their hashes, so a word needs no place in any vocabulary."""
-    return np.fromiter(map(xxhash.xxh32_intdigest, tokens.spellings), np.uint32) >> _WEIGHT_BITS
+    return spelt_term_numbers(tokens.spellings)
+
+
+def spelt_term_numbers(spellings: Iterable[bytes]) -> np.ndarray:
+    """The numbers of terms that are given in UTF-8."""
+    return np.fromiter(map(xxhash.xxh32_intdigest, spellings), np.uint32) >> _WEIGHT_BITS
 
 
 def pack(terms: np.ndarray, weights: np.ndarray) -> np.ndarray:

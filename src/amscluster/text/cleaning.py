@@ -1,5 +1,6 @@
 """Documents without their wrapping: markup, placeholders and the corpus's boilerplate."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from amscluster.text.boilerplate import Boilerplate
+from amscluster.text.credits import without_credits
 from amscluster.text.languages import check_language
 from amscluster.text.learn_boilerplate import (
     learn_boilerplate,
@@ -15,10 +17,17 @@ from amscluster.text.learn_boilerplate import (
 )
 from amscluster.text.markup import visible
 from amscluster.text.options import TextOptions
+from amscluster.text.spelling import without_addresses
 
 _EXAMINED = 1000  # documents from which template n-grams and site words are learnt
+_FEWEST_LETTERS = 4
+_LINK_LABEL = re.compile(r"\[[A-Z]{3,6}:(?=https?:)")
 # The keys in a stored model, and the fields of `Boilerplate` that they hold.
 _STORED_HASHES = {"clauses": "clauses", "fringes": "fringes", "stamps": "template_ngrams"}
+# A post may open with hashtags and then a headline in brackets. Shorter ones name a column.
+_BRACKETED = re.compile(
+    r"\s*(?:#[^#\n]{1,40}#\s*){0,3}【([^【】\n]{8,100}|[^【】\n]{0,6}#[^【】\n]{3,7})】"
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,7 @@ class Articles:
 
     titles: list[str]
     bodies: list[str]
+    headlines: list[str]  # as a reader would quote them; empty for a document without one
     had_markup: list[bool]
     boilerplate: list[list[str]]  # the passages that each has lost
 
@@ -42,6 +52,7 @@ class Cleaner:
     options: TextOptions
     boilerplate: Boilerplate = field(default_factory=Boilerplate)
     verbatim: bool = False  # a model of format 1 learnt from bodies alone, wrapping and all
+    drops_credits: bool = True  # false in a model that learnt from texts with their credits
 
     @classmethod
     def learn(cls, titles: Sequence[str], bodies: Sequence[str], options: TextOptions) -> "Cleaner":
@@ -59,14 +70,22 @@ class Cleaner:
     def clean(self, titles: Sequence[str], bodies: Sequence[str]) -> Articles:
         count = len(bodies)
         if self.verbatim:
-            return Articles([""] * count, list(bodies), [False] * count, [[] for _ in bodies])
+            return Articles(
+                [""] * count, list(bodies), [""] * count, [False] * count, [[] for _ in bodies]
+            )
         texts = [*titles, *bodies]
         plain = list(map(visible, texts))
-        kept, removed = self.boilerplate.split(plain)
+        read = plain.copy()
+        if self.drops_credits:
+            read[count:] = map(without_credits, plain[count:])
+            # Boilerplate could cut the "https" off a link, whose remains would pass for words.
+            read = [without_addresses(_LINK_LABEL.sub("", text)) for text in read]
+        kept, removed = self.boilerplate.split(read)
         marked = ["<" in raw and "<" not in seen for raw, seen in zip(texts, plain, strict=True)]
         return Articles(
             kept[:count],
             kept[count:],
+            list(map(_headline, plain[:count], kept[:count], plain[count:])),
             [marked[row] or marked[count + row] for row in range(count)],
             [removed[row] + removed[count + row] for row in range(count)],
         )
@@ -78,7 +97,11 @@ class Cleaner:
             key: getattr(self.boilerplate, name).astype("<u8").tobytes().hex()
             for key, name in _STORED_HASHES.items()
         }
-        return {"options": words, "boilerplate": None if self.verbatim else hashes}
+        return {
+            "options": words,
+            "boilerplate": None if self.verbatim else hashes,
+            "drops_credits": self.drops_credits,
+        }
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Cleaner":
@@ -95,4 +118,18 @@ class Cleaner:
             _STORED_HASHES[key]: np.frombuffer(bytes.fromhex(text), "<u8")
             for key, text in hashes.items()
         }
-        return cls(options, Boilerplate(**arrays))
+        return cls(
+            options, Boilerplate(**arrays), drops_credits=content.get("drops_credits", False)
+        )
+
+
+def _headline(title: str, cleaned_title: str, body: str) -> str:
+    """The title, or else a post's bracketed headline without its hash marks.
+
+    The title loses boilerplate only at its ends, and only if some words are left. Cleaning is for
+    counting words, and may leave a mere "7" of "7月8日财经晚报".
+    """
+    if not title:
+        return bracketed[1].replace("#", "") if (bracketed := _BRACKETED.match(body)) else ""
+    is_whole = cleaned_title in title and sum(map(str.isalpha, cleaned_title)) >= _FEWEST_LETTERS
+    return cleaned_title if is_whole else title

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 from scipy import sparse
 
 from amscluster.text.clauses import batches
@@ -17,6 +18,7 @@ from amscluster.text.terms import terms_of
 from amscluster.util.parallel import map_threads
 
 DROPPED = -1
+TITLE_WEIGHT = 3  # a word in a title counts as this many in the body
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,18 @@ class Counts:
 
 @dataclass(frozen=True)
 class Tokens:
-    """The documents' terms in order, as numbers into `terms`. A title's come before its body's."""
+    """The documents' terms in order, as numbers into `terms`. A title's come before its body's.
+
+    A numeral, such as 2024, is no term. Numerals are listed apart, with their hashes.
+    """
 
     numbers: np.ndarray
     starts: np.ndarray  # of each document, and then the end
     terms: pa.StringArray
     body_starts: np.ndarray
+    numeral_hashes: np.ndarray
+    numeral_rows: np.ndarray  # the document that each is in
+    numeral_places: np.ndarray  # how many of `numbers` come before each
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -63,6 +71,11 @@ class Tokens:
     def spellings(self) -> list[bytes]:
         """The terms in UTF-8, to be hashed."""
         return self.terms.view(pa.binary()).to_pylist()
+
+    @cached_property
+    def hashes(self) -> np.ndarray:
+        """A hash of each term. Unlike its number, it is the same in any batch of documents."""
+        return _hashes(self.spellings)
 
     def counts(self, title_weight: float = 1) -> Counts:
         weights = np.ones(len(self.numbers), np.float32)
@@ -95,11 +108,28 @@ def tokenise(
     terms = terms_of(numbered_tokens.dictionary.cast(pa.string()), options)
     wanted = terms.is_valid().to_numpy(zero_copy_only=False)
     numbers = np.where(wanted, wanted.cumsum() - 1, DROPPED).astype(np.int32)
-    numbers = numbers.take(numbered_tokens.indices.to_numpy())
+    indices = numbered_tokens.indices.to_numpy()
+    numbers = numbers.take(indices)
     kept = np.flatnonzero(numbers != DROPPED)
-    starts = kept.searchsorted(split.offsets.to_numpy())
+    offsets = split.offsets.to_numpy()
+    starts = kept.searchsorted(offsets)
     step = len(fields)
-    return Tokens(numbers[kept], starts[::step], terms.drop_null(), starts[step - 1 : -1 : step])
+    is_numeral = pc.ascii_is_decimal(numbered_tokens.dictionary).to_numpy(zero_copy_only=False)
+    numerals = np.flatnonzero(is_numeral.take(indices))
+    hashes = _hashes(numbered_tokens.dictionary.filter(is_numeral).cast(pa.binary()).to_pylist())
+    return Tokens(
+        numbers[kept],
+        starts[::step],
+        terms.drop_null(),
+        starts[step - 1 : -1 : step],
+        hashes[is_numeral.cumsum()[indices[numerals]] - 1],
+        offsets[::step].searchsorted(numerals, "right") - 1,
+        kept.searchsorted(numerals),
+    )
+
+
+def _hashes(spellings: list[bytes]) -> np.ndarray:
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, spellings), np.uint64)
 
 
 def merge_counts(parts: Sequence[Counts]) -> Counts:

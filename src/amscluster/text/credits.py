@@ -25,7 +25,7 @@ _BYLINE = re.compile(
 )
 _FOOTER = re.compile(
     r"The post .{1,300} (?:appeared first|first appeared) on .{1,80}\s*$"
-    r"|[.…]*(?:展开|收起)全文\w?\s*$"
+    r"|(?:[.…]*(?:展开|收起)全文\w?|\s\w{2,12}的(?:微博|秒拍)(?:视频|直播))[\s.\u200b]*$"
 )
 
 

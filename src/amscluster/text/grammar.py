@@ -8,7 +8,7 @@ from amscluster.text.normalise import is_han
 _NOUNS = ("n", "vn", "an", "j", "eng")
 _VERB, _OTHER = 0.45, 0.2
 # Segmenters glue these to a neighbour when they know no word there: 日称, 愿同, 已向.
-_GLUE = frozenset("称说同与和及将在对向为把被从给的了等是已也都就还又更最不有于以时后前中上下")
+GLUE = frozenset("称说同与和及将在对向为把被从给的了等是已也都就还又更最不有于以时后前中上下至")
 # What a number leaves behind, as in 名女性. The first kind starts no new word either: 期奖号.
 _COUNTERS = frozenset("届期岁")
 _MEASURES = _COUNTERS | frozenset("个名位家次条项种年月日")
@@ -36,7 +36,7 @@ def aptness(term: str) -> float:
     if not is_word(term):
         if term[0] in "不没":
             return _OTHER
-        return 0 if (len(term) == 2 and term[-1] in _GLUE) or term[0] in _COUNTERS else 1
+        return 0 if (len(term) == 2 and term[-1] in GLUE) or term[0] in _COUNTERS else 1
     kind = rjieba.tag(term)[-1][1]
     if kind in ("l", "i"):  # set phrases: 高新技术 as well as 丰富多彩
         return _VERB
@@ -56,6 +56,6 @@ def is_word(term: str) -> bool:
 def can_bound_phrase(word: str, is_first: bool, is_constant: bool) -> bool:
     """Whether a phrase may start or end with this word, which may nearly always be there."""
     if len(word) == 1:
-        return is_constant and word not in _GLUE | _MEASURES
+        return is_constant and word not in GLUE | _MEASURES
     least = _VERB if is_first and is_constant else 1  # 守望先锋
     return not word[0].isdigit() and (word in _VAGUE_ALONE or aptness(word) >= least)

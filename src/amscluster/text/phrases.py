@@ -11,17 +11,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
-from amscluster.text.grammar import SUFFIXES, can_bound_phrase, is_word
+from amscluster.text.grammar import GLUE, SUFFIXES, can_bound_phrase, is_word
 from amscluster.text.normalise import HAN, fold_each, is_han
 from amscluster.text.options import TextOptions
 from amscluster.text.segment import segmenter
 from amscluster.text.terms import term_of
 
-_MENTIONS = 16  # of a term, each in another text
+MOST_MENTIONS = 16  # of a term, each in another text
 _CONSTANT = 0.75  # of the mentions
 _CONTEXT = 24  # characters on either side
 _LONGEST_CHINESE, _LONGEST_ENGLISH = 12, 5  # characters, words
-_CHINESE_RUN = re.compile(r"[^\W_]*")
+_CHINESE_RUN = re.compile(r"(?:[^\W_的]|·(?=\w))*")  # a dot joins the parts of a foreign name
+_COMPLETION = 2  # characters that may be added to a name that the segmenter broke
 _ENGLISH_RUN = re.compile(r"(?:[ -][A-Za-z0-9]+)*")
 _ENGLISH_WORD = re.compile(r"[ -][A-Za-z0-9]+")
 
@@ -55,8 +56,14 @@ class Mentions:
         for excerpt in excerpts:
             if (start := self._find(excerpt)) >= 0:
                 self._mentions.append(self._mention(excerpt.text, start, start + len(term)))
-                if len(self._mentions) == _MENTIONS:
+                if len(self._mentions) == MOST_MENTIONS:
                     break
+
+    @property
+    def is_fragment(self) -> bool:
+        """Whether the term is only what a number leaves behind, as 天期逆 is of 7天期逆回购."""
+        counted = sum(self._follows_number(mention, 0) for mention in self._mentions)
+        return 2 * counted > len(self._mentions) and not is_word(self._term)
 
     def phrase(self, share: float, fewest: int = 3) -> str:
         """The longest phrase around the term that this share of its mentions have."""
@@ -116,6 +123,7 @@ class Mentions:
         """The reach on each side, cut back to a word that a phrase may start or end with."""
         term, kept = term_of(self._options), [0, 0]
         for side, words in enumerate(self._words(mention)):
+            edge = self._term  # the outermost word that is kept
             for word, length in words:
                 if length > reach[side]:
                     break
@@ -126,11 +134,30 @@ class Mentions:
                     fits = word.istitle() and word not in ("The", "A", "Mr")
                 else:
                     fits = can_bound_phrase(word.lower(), side == 0, is_constant)
+                if side == 0 and self._follows_number(mention, length):  # the 级 of 5.6级地震
+                    break
                 if fits:
-                    kept[side] = length
+                    kept[side], edge = length, word
+            # The segmenter's guess is no whole name if the same letters always follow: 丁禹兮.
+            rest = mention.sides[side][kept[side] : reach[side]]
+            if (
+                self._is_chinese
+                and (len(edge) == 1 or not is_word(edge))
+                and 0 < len(rest) <= _COMPLETION
+                and all(is_han(each) and each not in GLUE for each in rest)
+                and shares[side, reach[side]] >= _CONSTANT
+                and not (side == 0 and self._follows_number(mention, reach[side]))
+            ):
+                kept[side] = reach[side]
         if reach[1] == kept[1] + 1 and mention.sides[1][kept[1]] in SUFFIXES:
             kept[1] += 1
         return kept[0], kept[1]
+
+    def _follows_number(self, mention: _Mention, reach: int) -> bool:
+        """Whether a digit stands before Chinese that starts this far before the term."""
+        before = "".join(mention.sides[0][reach : reach + 1])
+        first = mention.sides[0][reach - 1] if reach else self._term[0]
+        return self._is_chinese and before.isdigit() and is_han(first)
 
     def _words(self, mention: _Mention) -> list[list[tuple[str, int]]]:
         """On each side, the words from the term outwards, and how far each reaches."""
@@ -139,7 +166,8 @@ class Mentions:
                 [(word.strip(" -"), n) for n, word in enumerate(side, 1)] for side in mention.sides
             ]
         before, after = map("".join, mention.sides)
-        tokens = segmenter(self._options)(before[::-1] + mention.term + after)
+        parts = (before[::-1] + mention.term + after).split("·")
+        tokens = [token for part in parts for token in ("·", *segmenter(self._options)(part))][1:]
         ends = [end - len(before) for end in accumulate(map(len, tokens))]
         spans = list(zip(tokens, ends, strict=True))
         return [

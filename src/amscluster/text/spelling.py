@@ -41,7 +41,7 @@ def spelling(text: str) -> str:
 
 def spell_each(texts: Sequence[str], stopped: Container[str] = ()) -> list[str]:
     """Acronyms that would pass for `stopped` words, such as WHO, are marked by lower case."""
-    text = _BETWEEN_TEXTS.join(map(_without_addresses, fold_each(texts)))
+    text = _BETWEEN_TEXTS.join(map(without_addresses, fold_each(texts)))
     text = _INITIALS.sub(lambda match: match[0].replace(".", ""), _MODEL_NUMBER.sub("", text))
     codes = _word_characters(code_points(text))
     for match in _CAPITALS.finditer(text):
@@ -50,7 +50,8 @@ def spell_each(texts: Sequence[str], stopped: Container[str] = ()) -> list[str]:
     return from_code_points(codes).split(_BETWEEN_TEXTS)[: len(texts)]
 
 
-def _without_addresses(text: str) -> str:
+def without_addresses(text: str) -> str:
+    """The text with a space in place of each web or e-mail address."""
     if "://" in text or "www." in text or "WWW." in text:
         text = _LINK.sub(" ", text)
     return _MAIL.sub(" ", text) if "@" in text else text

@@ -15,7 +15,6 @@ from scipy import sparse
 from amscluster.cluster.agreement import ams_scores
 from amscluster.cluster.borders import Borders, fit_lda
 from amscluster.cluster.communities import communities
-from amscluster.cluster.consensus import consensus
 from amscluster.cluster.groups import means, renumbered, without_strays
 from amscluster.cluster.kmeans import kmeans_runs
 from amscluster.cluster.merging import MAX_GROUPS, Merges, merge
@@ -90,9 +89,7 @@ def build_tree(
     cuts = np.array([run.labels(n_topics) for run in runs])
     scores = ams_scores(cuts)
     order = np.argsort(-scores, kind="stable").tolist()
-    # The other runs outvote the winner where it misplaced a group, unless that loses a topic.
-    agreed = renumbered(consensus(cuts, order[:1]))
-    branches = fit_lda(together, agreed if agreed.max() + 1 == n_topics else cuts[order[0]])
+    branches = fit_lda(together, cuts[order[0]])
     if kept:
         branches = kept.borders(together, branches, None if curve else n_topics)
     labels = branches.clusters(together)

@@ -13,16 +13,15 @@ import pyarrow.compute as pc
 
 from amscluster.stories.signature import signed
 from amscluster.text.cleaning import Cleaner
-from amscluster.text.count import Counts, Tokens, merge_counts, tokenise
+from amscluster.text.count import TITLE_WEIGHT, Counts, Tokens, merge_counts, tokenise
 from amscluster.text.options import TextOptions
-from amscluster.text.reprints import sketches
+from amscluster.text.reprints import fingerprints
 from amscluster.topics.documents import WORTH_PROCESSES, cost, cut, lengths, strings, with_hashes
 from amscluster.topics.settings import FitSettings
 from amscluster.util.errors import InputError
 from amscluster.util.parallel import overlapped, thread_count, worker_map
 from amscluster.util.progress import SILENT, Progress
 
-_TITLE_WEIGHT = 3  # a word in a title counts as this many in the body
 _NOTICE_LENGTH, _OPENING_LENGTH = 80, 200
 _ENOUGH = 4000  # documents to learn the boilerplate from, or half the sample if that is more
 
@@ -37,7 +36,7 @@ class Segmented:
     tokens: Tokens
 
     def counts(self) -> Counts:
-        return self.tokens.counts(_TITLE_WEIGHT)
+        return self.tokens.counts(TITLE_WEIGHT)
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class CountedSample:
     cleaner: Cleaner
     documents: pa.Table  # as `count_piece` leaves them, with their `occurrences`
     counts: Counts
-    sketches: np.ndarray  # for reprints
+    fingerprints: np.ndarray  # equal for documents with the same sequence of words
 
 
 def learn_cleaner(sample: pa.Table, options: TextOptions) -> Cleaner:
@@ -54,8 +53,11 @@ def learn_cleaner(sample: pa.Table, options: TextOptions) -> Cleaner:
 
 
 def clean(cleaner: Cleaner, documents: pa.Table) -> pa.Table:
-    """With the cleaned `title` and `text`, `had_markup`, and as `notice` the start of the longest
-    passage that went. Documents that have been through this stay as they are."""
+    """The documents with a cleaned `title` and `text`, a `headline`, `had_markup` and a `notice`.
+
+    The notice is the start of the longest passage of boilerplate that a document lost. Documents
+    that have been cleaned already stay as they are.
+    """
     if "notice" in documents.column_names:
         return documents
     left = cleaner.clean(strings(documents, "title"), strings(documents, "text"))
@@ -63,6 +65,7 @@ def clean(cleaner: Cleaner, documents: pa.Table) -> pa.Table:
     columns = {
         "title": pa.array(left.titles, pa.large_string()),
         "text": pa.array(left.bodies, pa.large_string()),
+        "headline": pa.array(left.headlines, pa.large_string()),
         "had_markup": pa.array(left.had_markup, pa.bool_()),
         "notice": pa.array(notices, pa.string()),
     }
@@ -95,9 +98,9 @@ def count_sample(
         for part in count((cleaner, piece) for piece in cut(sample, thread_count())):
             parts.append(part)
             progress.advance(len(part[0]))
-    cleaned, counts, sketched = zip(*parts, strict=True)
+    cleaned, counts, prints = zip(*parts, strict=True)
     return CountedSample(
-        cleaner, pa.concat_tables(cleaned), merge_counts(counts), np.vstack(sketched)
+        cleaner, pa.concat_tables(cleaned), merge_counts(counts), np.concatenate(prints)
     )
 
 
@@ -106,10 +109,10 @@ def _count_pair(pair: tuple[Cleaner, pa.Table]) -> tuple[pa.Table, Counts, np.nd
 
 
 def count_piece(cleaner: Cleaner, piece: pa.Table) -> tuple[pa.Table, Counts, np.ndarray]:
-    """The cleaned documents with their signatures for stories, their counts and their sketches."""
+    """The cleaned documents with their signatures, and their term counts and fingerprints."""
     segmented = segment(cleaner, piece)
-    sketched = sketches(segmented.tokens)
-    return signed(segmented.documents, segmented.tokens, sketched), segmented.counts(), sketched
+    tokens = segmented.tokens
+    return signed(segmented.documents, tokens), segmented.counts(), fingerprints(tokens)
 
 
 def text_facts(documents: pa.Table) -> dict[str, pa.ChunkedArray]:
@@ -119,7 +122,7 @@ def text_facts(documents: pa.Table) -> dict[str, pa.ChunkedArray]:
         "opening": pc.utf8_slice_codeunits(documents["text"], 0, _OPENING_LENGTH),
         "had_markup": documents["had_markup"],
         "notice": documents["notice"],
-        "title": pc.utf8_slice_codeunits(documents["title"], 0, _OPENING_LENGTH),
+        "title": pc.utf8_slice_codeunits(documents["headline"], 0, _OPENING_LENGTH),
         "terms": documents["terms"],
         "sketch": documents["sketch"],
     }

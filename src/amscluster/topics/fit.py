@@ -7,10 +7,11 @@ import pyarrow as pa
 
 from amscluster.cluster.silhouette import mean_silhouettes
 from amscluster.embed.rows import Rows
-from amscluster.text import reprints
+from amscluster.stories.signature import as_rows
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts
 from amscluster.text.languages import languages
+from amscluster.text.reprints import numbers_agree, similar_pairs
 from amscluster.topics.build_tree import build_tree
 from amscluster.topics.counting import CountedSample
 from amscluster.topics.documents import as_matrix, strings
@@ -43,7 +44,7 @@ def fit_model(
     kept: KeptTopics | None = None,
 ) -> Fit:
     cleaner, sample, counts = counted.cleaner, counted.documents, counted.counts
-    originals = _originals(counts, counted.sketches, settings.n_clusters)
+    originals, copies = _originals(counted, settings.n_clusters)
     if settings.embedding_model:
         progress.start("Embedding", len(sample))
         sample = with_embeddings(
@@ -53,7 +54,6 @@ def fit_model(
     vectors = as_matrix(sample)
     features = Features.fit(Counts(counts.matrix[originals], counts.terms), vectors[originals])
     rows = features.rows(counts, vectors)
-    copies = np.count_nonzero(np.diff(counts.matrix.indptr)) - len(originals)
     # Rows with nothing in common with any other would only blur the graph.
     fitted = originals[rows.squared_lengths[originals] > 0]
     fitted_rows = rows[fitted]
@@ -71,14 +71,27 @@ def fit_model(
     return Fit(replace(model, summary=summary, topics=described), known)
 
 
-def _originals(counts: Counts, sketches: np.ndarray, n_clusters: int | None) -> np.ndarray:
-    """The documents to learn from: each text once, and no reprint if there are enough others."""
-    distinct = reprints.distinct(sketches)
-    distinct = distinct[np.diff(counts.matrix.indptr)[distinct] > 0]
-    if not len(distinct):
+def _originals(counted: CountedSample, n_clusters: int | None) -> tuple[np.ndarray, int]:
+    """The rows to learn from, and how many of the other rows are reprints.
+
+    Each sequence of words is learnt from once. So are texts that are nearly the same, if enough
+    others remain. Bulletins that differ in their numbers are left out too, but are no reprints.
+    """
+    has_terms = np.flatnonzero(np.diff(counted.counts.matrix.indptr))
+    if not len(has_terms):
         raise InputError("No document has a word to cluster by. Check the text column.")
-    originals = distinct[~reprints.is_reprint(sketches[distinct])]
-    return originals if len(originals) >= _ENOUGH_ORIGINALS * (n_clusters or 4) else distinct
+    # In an order that depends on the words alone.
+    rows = has_terms[np.argsort(counted.fingerprints[has_terms], kind="stable")]
+    is_distinct = np.diff(counted.fingerprints[rows], prepend=~counted.fingerprints[rows[:1]]) != 0
+    sketches = as_rows(counted.documents["sketch"], np.uint16)[rows]
+    is_original, is_reprint = is_distinct.copy(), np.zeros(len(rows), bool)
+    for earlier, later in similar_pairs(sketches, np.arange(len(rows))):
+        is_original[later] = False
+        is_reprint[later] |= numbers_agree(sketches[earlier], sketches[later])
+    kept = (
+        is_original if is_original.sum() >= _ENOUGH_ORIGINALS * (n_clusters or 4) else is_distinct
+    )
+    return rows[kept], int(np.count_nonzero(is_reprint & ~kept))
 
 
 def _fit_rows(

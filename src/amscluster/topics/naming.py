@@ -11,13 +11,12 @@ from scipy import sparse
 
 from amscluster.text.grammar import aptness
 from amscluster.text.options import TextOptions
-from amscluster.text.phrases import Excerpt, Mentions, distinct, excerpts_of, repeats
+from amscluster.text.phrases import MOST_MENTIONS, Excerpt, Mentions, distinct, excerpts_of, repeats
 from amscluster.text.weights import document_frequencies
 from amscluster.topics.summary import Topic
 
 _SEPARATOR = " · "
 _EXCERPT_LENGTH = 1000
-_EXAMPLES = {"topic": 100, "subtopic": 24}  # documents in which phrases are looked for
 _KEYWORDS = {"topic": 12, "subtopic": 8}
 _CANDIDATES = 40
 _PHRASES = 6
@@ -92,22 +91,29 @@ class Namer:
         inside = self._weights[members]
         columns, worth = self._candidates(inside, parent)
         table = np.sqrt(inside[:, columns].toarray()) * worth  # documents by candidates
-        excerpts = self._examples(members[: _EXAMPLES[topic.level]])
 
         @cache
         def mentions(place: int) -> Mentions:
+            excerpts = self._examples(members[table[:, place] > 0][:MOST_MENTIONS])
             return Mentions(self._words[columns[place]], excerpts, self._options)
+
+        def wholes(places: Iterable[int]) -> Iterable[str]:
+            return (whole(place) for place in places if not mentions(place).is_fragment)
 
         @cache
         def whole(place: int) -> str:
             return mentions(place).phrase(_WHOLE)
 
         ranked = np.argsort(-table.sum(axis=0), kind="stable").tolist()
-        keywords = distinct(map(whole, ranked), _KEYWORDS[topic.level])
-        longer = (mentions(place).phrase(_RECURRING) for place in ranked[: len(keywords)])
+        keywords = distinct(wholes(ranked), _KEYWORDS[topic.level])
+        longer = (
+            mentions(place).phrase(_RECURRING)
+            for place in ranked[: len(keywords)]
+            if not mentions(place).is_fragment
+        )
         words = {self._words[column].lower() for column in columns.tolist()}
         phrases = distinct((each for each in longer if each.lower() not in words), _PHRASES)
-        name = _name(map(whole, _covering(table)), taken) or f"{topic.level} {topic.id}"
+        name = _name(wholes(_covering(table)), taken) or f"{topic.level} {topic.id}"
         return replace(topic, name=name, keywords=keywords, phrases=phrases)
 
     def _candidates(

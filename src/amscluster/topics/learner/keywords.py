@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.stories.signature import as_rows, term_numbers, term_part
-from amscluster.text.count import tokenise
+from amscluster.text.count import TITLE_WEIGHT, tokenise
 from amscluster.text.normalise import normalise
 from amscluster.text.options import TextOptions
 from amscluster.topics.learner.graph import DocumentGraph, Examples
 from amscluster.util.parallel import map_threads
 
-_COUNTS = {"title": 3, "text": 1}
+_COUNTS = {"title": TITLE_WEIGHT, "text": 1}
 _SHORT = 200  # characters that every document is taken to have more
 _STEM = 5  # a word of so many letters also stands for those that start with it
 _TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
