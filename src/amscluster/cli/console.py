@@ -9,7 +9,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from amscluster.run.results.overview import Overview, rising_summary, update_summary
+from amscluster.run.results.overview import (
+    Overview,
+    lead_summary,
+    rising_summary,
+    update_summary,
+    watch_summary,
+)
 from amscluster.util.errors import printable
 from amscluster.util.progress import Progress
 
@@ -53,14 +59,14 @@ def say(*lines: str) -> None:
 
 def show_overview(overview: Overview, out: Path) -> None:
     _show_topics(overview)
-    say(*_remarks(overview))
+    say(*_remarks(overview), *lead_summary(overview))
     _show_rising(overview)
     _show_end(overview, out)
 
 
 def show_edited(overview: Overview, out: Path, changes: Iterable[str] = ()) -> None:
     _show_topics(overview)
-    say(*changes)
+    say(*changes, *watch_summary(overview))
     _show_end(overview, out)
 
 

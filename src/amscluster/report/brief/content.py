@@ -10,6 +10,7 @@ from amscluster.report.brief.who_and_where import who_and_where
 from amscluster.report.html.page import web_url
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.leads import LEADS, Event, find_events, typical_row
+from amscluster.run.results.overview import Watch
 from amscluster.run.results.period import Period
 from amscluster.run.results.sentences import headline_of, plain_line, plain_text, quotation_of
 from amscluster.run.results.timeline import days_of
@@ -67,11 +68,7 @@ class Rising(TypedDict):
     items: list[Riser]
 
 
-class Watch(TypedDict):
-    name: str
-    query: str
-    count: int  # in the period
-    by_day: dict[str, int]
+class WatchedEvents(Watch):
     items: list[Item]
 
 
@@ -85,7 +82,7 @@ class Brief(TypedDict):
     leads: list[Item]
     running: list[Item]
     rising: Rising | None
-    watches: list[Watch]
+    watches: list[WatchedEvents]
 
 
 def brief_of(edited: EditedRun, last: date | None = None, days: int = 1) -> Brief:
@@ -109,10 +106,7 @@ def brief_of(edited: EditedRun, last: date | None = None, days: int = 1) -> Brie
         "rising": _rising(edited, period, days, told) if period.last else None,
         "watches": [
             {
-                "name": plain_line(each.name),
-                "query": without_secrets(each.query),
-                "count": len(each.rows),
-                "by_day": each.by_day,
+                **each.summary(),
                 "items": [
                     _item(edited, event)
                     for event in find_events(edited, replace(period, rows=each.rows), _WATCHED)

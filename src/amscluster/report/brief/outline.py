@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
-from amscluster.report.brief.content import Brief, Item, Report, Rising, Watch
+from amscluster.report.brief.content import Brief, Item, Report, Rising, WatchedEvents
 from amscluster.util.language import Language, said
 
 Style = Literal["title", "subtitle", "section", "headline", "quotation", "detail", "point"]
@@ -146,7 +146,7 @@ class _Writer:
                     "point", [_linked(each["example"]), Span(say(" and the like", " 等")), counts]
                 )
 
-    def _watch(self, watch: Watch) -> Iterator[Paragraph]:
+    def _watch(self, watch: WatchedEvents) -> Iterator[Paragraph]:
         say = self._say
         count = (
             self._reports(watch["count"], 0) if watch["count"] else say("no reports", "没有报道")

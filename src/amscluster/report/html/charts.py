@@ -83,6 +83,11 @@ def timeline(history: Timeline, clusters: list[Cluster]) -> Chart | None:
     }
 
 
+def day_bars(by_day: dict[str, int]) -> Chart:
+    counts = list(by_day.values())
+    return {"counts": counts, "bars": _bars(counts)}
+
+
 def k_curve(curve: KCurve, chosen: int) -> Chart | None:
     """Points in per cent of the plot, the candidates evenly spaced."""
     tried = sorted(

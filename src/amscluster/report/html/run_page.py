@@ -76,6 +76,7 @@ def write_report(
         "metric": METRIC_NAMES.get(metric, (metric, metric)),
         "curve": curve and charts.k_curve(curve, overview["fitted_topics"]),
         "timeline": bars,
+        "day_bars": charts.day_bars,
         "confusion": confusion and charts.confusion(confusion, clusters),
     }
     for detail in _DETAILS:

@@ -68,13 +68,14 @@ class _Ranking:
         order = np.argsort(~is_heavy, kind="stable")
         self._rows, self._past, chosen = rows[order], period.past[-_PAST:], order[:_CANDIDATES]
         both = _vectors(edited, np.concatenate([self._rows, self._past]))
-        self._own, self._before = both[: len(rows)], both[len(rows) :]
+        self._vectors = both[: len(rows)]
+        self._own, self._before = _Reports(self._vectors), _Reports(both[len(rows) :])
         self._headlines = _headlines(edited, rows[chosen])
         self._weights = weights[chosen]
         self._values = np.array([*map(news_value, self._headlines)])
 
-        candidates = self._own[: len(chosen)]
-        today, before = _likeness(candidates, candidates), _likeness(candidates, self._before)
+        candidates = self._vectors[: len(chosen)]
+        today, before = _Reports(candidates).likeness(candidates), self._before.likeness(candidates)
         self._is_repeat = before.max(axis=1, initial=0) >= _REPEAT
         np.fill_diagonal(today, 1)
         alike, days = _in_part(today), days_of(edited.placed)[self._past]
@@ -90,7 +91,7 @@ class _Ranking:
         ).round(4)
 
     def events(self) -> Iterator[Event]:
-        is_left = np.diff(self._own.indptr) > 0
+        is_left = np.diff(self._vectors.indptr) > 0
         order = np.argsort(-self._scores, kind="stable")
         heaviest, found = self._weights.argmax(), 0
         for best in order:
@@ -103,10 +104,12 @@ class _Ranking:
 
     def _event(self, seed: int, is_left: np.ndarray) -> Event:
         """The event of one candidate, whose documents are then no longer left."""
-        is_core = is_left & (_likeness(self._own[[seed]], self._own)[0] >= _CORE)
+        is_core = is_left & (self._own.likeness(self._vectors[[seed]])[0] >= _CORE)
         is_core[seed] = True
-        centre = sparse.csr_array(self._own[is_core].mean(axis=0)[None])
-        typicality = _likeness(centre, self._own)[0]
+        centre = (
+            sparse.csr_array((is_core / is_core.sum()).astype(np.float32)[None]) @ self._vectors
+        )
+        typicality = self._own.likeness(centre)[0]
         members = np.flatnonzero(is_core | (is_left & (typicality >= _MEMBER)))
         is_left[members] = False
         # The headline says what happened, in words that the other reports share.
@@ -116,7 +119,7 @@ class _Ranking:
         merits -= self._is_repeat[heads] + np.abs(np.log(np.maximum(lengths, 1) / 70)) / 2
         head = heads[merits.round(4).argmax()]
         members = members[np.lexsort((-typicality[members].round(4), members != head))]
-        earlier = self._past[_likeness(centre, self._before)[0] >= _MEMBER]
+        earlier = self._past[self._before.likeness(centre)[0] >= _MEMBER]
         is_news = self._values[head] >= 0 and not self._is_repeat[head]
         return Event(self._headlines[head], self._rows[members], earlier, bool(is_news))
 
@@ -131,12 +134,19 @@ def _headlines(edited: EditedRun, rows: np.ndarray) -> list[str]:
     return [headline_of(each["title"], each["text"]) for each in documents]
 
 
-def _likeness(rows: sparse.csr_array, others: sparse.csr_array) -> np.ndarray:
-    """The cosines, less a part of the strongest shared word's share in each."""
-    cosines = (rows @ others.T).toarray()
-    # The fourth root of the sum of fourth powers is close to the largest term.
-    strongest = np.sqrt(np.sqrt((rows.power(4) @ others.power(4).T).toarray()))
-    return cosines - _ONE_WORD * strongest * (1 - cosines)
+class _Reports:
+    """Documents' vectors, arranged by term so that a few others are quickly compared with them."""
+
+    def __init__(self, rows: sparse.csr_array) -> None:
+        self._by_term = rows.T.tocsr()
+        self._powers = self._by_term.power(4)
+
+    def likeness(self, others: sparse.csr_array) -> np.ndarray:
+        """A row for each of `others`: its cosines, less a part of the strongest shared word's."""
+        cosines = (others @ self._by_term).toarray()
+        # The fourth root of a sum of fourth powers is close to its largest term.
+        strongest = np.sqrt(np.sqrt((others.power(4) @ self._powers).toarray()))
+        return cosines - _ONE_WORD * strongest * (1 - cosines)
 
 
 def _in_part(likeness: np.ndarray) -> np.ndarray:

@@ -115,6 +115,29 @@ class Rising(TypedDict):
     risers: list[Riser]  # the first few of trends.csv that rise
 
 
+class Lead(TypedDict):
+    headline: str
+    row: int  # of the document that has the headline
+    size: int  # its documents of that day
+    outlets: int
+
+
+class Leads(TypedDict):
+    """What the brief of the latest day leads with, the most important first."""
+
+    day: str | None  # None if they are of an update without dates
+    items: list[Lead]
+
+
+class Watch(TypedDict):
+    """A saved search."""
+
+    name: str
+    query: str
+    count: int  # on the latest day, or without dates in the latest update
+    by_day: dict[str, int]
+
+
 class Overview(TypedDict):
     kind: Literal["cluster", "predict", "split"]
     source: str
@@ -133,6 +156,8 @@ class Overview(TypedDict):
     seed: int
     clusters: list[Cluster]  # by number; a merged or removed one leaves a gap
     stories: Stories
+    leads: Leads | None  # None with neither dates nor an update
+    watches: list[Watch]
     update: Update | None
     rising: Rising | None  # None without dates
     edits: list[str]  # remarks on those that a refit has touched
@@ -156,10 +181,28 @@ def read_overview(folder: Path) -> Overview:
     return json.loads((folder / OVERVIEW_FILE).read_bytes())
 
 
+def lead_summary(overview: Overview) -> Iterator[str]:
+    if (leads := overview.get("leads")) and leads["items"]:  # earlier releases wrote none
+        yield f"Leads of {leads['day'] or 'the latest update'}:"
+        for number, lead in enumerate(leads["items"], 1):
+            outlets = f" in {lead['outlets']:,} outlets" * (lead["outlets"] > 1)
+            counts = f" ({lead['size']:,}{outlets})" * (lead["size"] > 1)
+            yield f"  {number}. {lead['headline']}{counts}"
+    yield from watch_summary(overview)
+
+
+def watch_summary(overview: Overview) -> Iterator[str]:
+    for watch in overview.get("watches", []):
+        days = watch["by_day"]
+        when = f" on {max(days)}, and {sum(days.values()):,} since {min(days)}" if days else ""
+        yield f"Watch {watch['name']}: {watch['count']:,}{when}"
+
+
 def update_summary(overview: Overview) -> Iterator[str]:
     if update := overview["update"]:
         added, total = update["documents"], overview["documents"]
         yield f"Update {update['number']} added {added:,} documents, making {total:,}."
+        yield from lead_summary(overview)
         for node in update["topics"] + update["subtopics"]:
             under = "" if node["parent"] is None else f", in topic {node['parent']}"
             yield f"New {_named(node)} ({node['size']:,} documents{under})"

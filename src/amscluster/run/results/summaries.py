@@ -12,6 +12,7 @@ from amscluster.embed.layout import map_layout
 from amscluster.run.index import FORMAT, RUN_FILE
 from amscluster.run.model_folder import load_summary, load_topics, save_amendments
 from amscluster.run.results.edited_run import EditedRun
+from amscluster.run.results.leads import find_events
 from amscluster.run.results.overview import (
     EXCERPT_LENGTH,
     MAP_POINTS,
@@ -20,6 +21,8 @@ from amscluster.run.results.overview import (
     Confusion,
     Document,
     KCurve,
+    Lead,
+    Leads,
     Overview,
     Rising,
     SetAside,
@@ -27,9 +30,11 @@ from amscluster.run.results.overview import (
     Update,
     first_reported,
 )
+from amscluster.run.results.period import Period
 from amscluster.run.results.quoting import excerpt, readable, sample_of
 from amscluster.run.results.timeline import by_date, count_by_topic, timeline
 from amscluster.run.results.trends import Trends, find_trends
+from amscluster.run.results.watches import follow_watches
 from amscluster.run.store import Run
 from amscluster.text.markup import one_line
 from amscluster.topics.documents import as_matrix
@@ -94,7 +99,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
         places = map_layout(points, clusters[mapped], summary.seed)
     shown, (x, y) = quoting.result(), places.astype(np.float64).round(4).T.tolist()
     sizes = dict(zip(*edited.at("topic").select(["id", "size"]).to_pydict().values(), strict=True))
-    predicted = origin.kind == "predict"
+    predicted, period = origin.kind == "predict", Period.of(edited)
     unfit = ~placed["fits"].to_numpy() & (clusters != NO_CLUSTER)
     return {
         "kind": origin.kind,
@@ -125,6 +130,8 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
             for topic in topics
         ],
         "stories": _story_summary(stories),
+        "leads": _leads(edited, period),
+        "watches": [each.summary() for each in follow_watches(edited, period)],
         "update": _update(edited),
         "rising": _rising(edited, trends) if trends else None,
         "edits": [without_secrets(note) for note in notes],
@@ -134,6 +141,17 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
         "uncertain": [shown[row] for row in examples.uncertain],
         "confusion": _confusion(placed, ids),
     }
+
+
+def _leads(edited: EditedRun, period: Period) -> Leads | None:
+    if not (period.last or edited.latest_update):
+        return None
+    items: list[Lead] = []
+    for event in find_events(edited, period):
+        sources = edited.run.take("documents", event.rows, ["source"])["source"]
+        row, outlets = int(event.rows[0]), len(sources.drop_null().unique())
+        items.append(Lead(headline=event.headline, row=row, size=len(event.rows), outlets=outlets))
+    return {"day": period.last.isoformat() if period.last else None, "items": items}
 
 
 def _update(edited: EditedRun) -> Update | None:

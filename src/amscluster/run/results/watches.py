@@ -5,10 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from amscluster.run.results.edited_run import EditedRun
+from amscluster.run.results.overview import Watch
 from amscluster.run.results.period import PAST_DAYS, Period
 from amscluster.run.results.query import Query
 from amscluster.run.results.quoting import readable_column
+from amscluster.run.results.sentences import plain_line
 from amscluster.run.results.timeline import days_of
+from amscluster.util.urls import without_secrets
 
 _BLOCK = 20_000  # documents whose texts are held at once
 
@@ -19,6 +22,10 @@ class Watched:
     query: str
     rows: np.ndarray  # that match in the period
     by_day: dict[str, int]  # the last PAST_DAYS, or those since the run began; none without dates
+
+    def summary(self) -> Watch:
+        name, query = plain_line(self.name), without_secrets(self.query)
+        return Watch(name=name, query=query, count=len(self.rows), by_day=self.by_day)
 
 
 def follow_watches(edited: EditedRun, period: Period) -> list[Watched]:
