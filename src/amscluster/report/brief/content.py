@@ -16,7 +16,6 @@ from amscluster.run.results.sentences import headline_of, plain_line, plain_text
 from amscluster.run.results.timeline import days_of
 from amscluster.run.results.trends import find_trends
 from amscluster.run.results.watches import follow_watches
-from amscluster.topics.summary import COLUMN_OF
 from amscluster.util.errors import InputError
 from amscluster.util.urls import without_secrets
 
@@ -203,15 +202,10 @@ def _rising(edited: EditedRun, period: Period, days: int, told: list[Event]) -> 
     """What rises, less that of which the brief has told already."""
     if not (trends := find_trends(edited, period.last, days)):
         return None
-    dates = days_of(edited.placed)
-    recent = np.flatnonzero(
-        (dates >= np.datetime64(trends.first)) & (dates <= np.datetime64(trends.last))
-    )
-    known = np.concatenate([recent[:0], *(rows for e in told for rows in (e.rows, e.earlier))])
+    known = np.concatenate([period.rows[:0], *(rows for e in told for rows in (e.rows, e.earlier))])
     items: list[Riser] = []
     for each in trends.table.filter(trends.table["rising"]).to_pylist():
-        level = each["level"]
-        rows = recent[edited.placed[COLUMN_OF[level]].to_numpy()[recent] == each["id"]]
+        rows = trends.rows(edited, level := each["level"], each["id"])
         if len(items) < _RISING and len(untold := np.setdiff1d(rows, known)) > len(rows) / 2:
             known = np.concatenate([known, rows])
             items.append(

@@ -32,7 +32,11 @@ def as_word(paragraphs: list[Paragraph]) -> bytes:
     document = docx.Document()
     _set_page(document)
     _set_styles(document)
-    # The library's template has an author, a comment and dates of its own.
+    # The library's template has a preview, a copy of the styles, an author and dates of its own.
+    for relationships in (document.part.rels, document.part.package.rels):
+        for id, each in list(relationships.items()):
+            if each.reltype.endswith(("/thumbnail", "/stylesWithEffects")):
+                del relationships[id]
     about = document.core_properties
     about.title, about.author, about.comments = paragraphs[0].text, "", ""
     about.created = about.modified = datetime.now(UTC)

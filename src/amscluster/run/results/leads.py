@@ -93,7 +93,7 @@ class _Ranking:
     def events(self) -> Iterator[Event]:
         is_left = np.diff(self._vectors.indptr) > 0
         order = np.argsort(-self._scores, kind="stable")
-        heaviest, found = self._weights.argmax(), 0
+        heaviest, found = int(self._weights.argmax()), 0
         for best in order:
             # What readers cared about most is a lead, whatever its words are.
             is_due = found == LEADS - 1 and self._weights[heaviest] > np.log(2)

@@ -33,7 +33,7 @@ class Period:
             shown, updates = np.flatnonzero(is_shown), edited.run.updates[is_shown]
             is_own = updates == updates.max(initial=0)
             return cls(None, None, shown[is_own], shown[~is_own])
-        latest = latest_day(days[is_dated]).item()
+        latest = date.fromisoformat(str(latest_day(days[is_dated])))
         last = last or latest
         first = last - timedelta(min(length, last.toordinal()) - 1)
         start, end = np.datetime64(first), np.datetime64(last)

@@ -45,7 +45,8 @@ class Query:
             return reduce(np.logical_or, found)
         each = np.array([part.matches(titles, texts) for part in self.parts], bool)
         each = each.reshape(len(self.parts), len(texts))
-        return each.all(axis=0) if self.kind == "all" else each.any(axis=0) ^ (self.kind == "none")
+        counts = each.sum(axis=0)
+        return {"all": counts == len(self.parts), "any": counts > 0, "none": counts == 0}[self.kind]
 
 
 def _sequence(tokens: list[str], is_inner: bool) -> Query | None:

@@ -14,8 +14,8 @@ _INVISIBLE = re.compile(
 _BRACKETED = re.compile(r"\s*(?:#[^#\n]{1,30}#\s*)*【([^【】]{6,})】")
 _TAGS = re.compile(r"^(?:\s*#[^#\n]{1,30}#)+\s*(?=\w.{12})")
 _HASH_MARKS = re.compile(r"#([^#\s][^#\n]{0,40})#")
-_CRY = re.compile(r"^(?:\w{2,4}[！!]\s*)+(?=.{8})")  # as in 转扩！
-_SOURCE_LINE = re.compile(r"^\w{2,8}消息[(（]\w{1,12}[)）][：:]\s*")
+_CRY = re.compile(r"^(?:\w{2,4}[！!]\s*)+(?=.{6})")  # as in 转扩！
+_SOURCE_LINE = re.compile(r"^\w{2,8}消息[(（]\w{1,12}[)）][：:]\s*", re.MULTILINE)
 _SENTENCE = re.compile(
     r".+?(?:[。！？；]+[”’」）]*|(?<![A-Z])(?<!\b[A-Z][a-z])(?<!\b(?:Mrs|Inc|Gov|Sen|Rep|Gen))"
     r"[.!?][\"”’)]?(?= [\"“]?[A-Z]| ?$)|$)"

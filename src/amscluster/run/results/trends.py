@@ -29,6 +29,12 @@ class Trends:
     last: str
     table: pa.Table  # every topic, and the subtopics and stories that rise; the highest score first
 
+    def rows(self, edited: EditedRun, level: str, id: int) -> np.ndarray:
+        """The latest period's documents in a topic, subtopic or story."""
+        days = days_of(edited.placed)
+        is_recent = (days >= np.datetime64(self.first)) & (days <= np.datetime64(self.last))
+        return np.flatnonzero(is_recent & (edited.placed[COLUMN_OF[level]].to_numpy() == id))
+
 
 def find_trends(edited: EditedRun, until: date | None = None, at_least: int = 1) -> Trends | None:
     """The trends of `at_least` so many days up to `until`, which is by default the latest day.
