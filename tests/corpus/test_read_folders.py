@@ -96,8 +96,12 @@ def test_faults_are_named(tmp_path, save):
 def test_the_sogou_files_as_published(real_data):
     corpus = read_corpus(real_data / "folders").to_pydict()
     assert len(set(corpus["label"])) == 5
-    for name, text in zip(corpus["id"], corpus["text"], strict=True):
-        assert text == (real_data / "folders" / name).read_bytes().decode("gb18030", "replace")
+    for name, text, source in zip(corpus["id"], corpus["text"], corpus["source"], strict=True):
+        whole = (real_data / "folders" / name).read_bytes().decode("gb18030", "replace")
+        if source:
+            assert text.split() == whole.replace(f"新闻来源：{source}", "").split()
+        else:
+            assert text == whole
 
 
 def test_one_bad_page_does_not_stop_a_folder(tmp_path, save, texts, caplog):
