@@ -39,6 +39,11 @@ weight_column: null       # a count such as comments or reads; null: none
 date_order: null          # dmy | mdy, for dates such as 03/05/2024
 encoding: null
 
+# Your own categories; the study does not use them
+learn_from: null          # a column: rows with a value there are examples of that category
+categories: null          # a YAML file: each category's name, with keywords or none
+only_categories: false    # make no other topics, so that every usable document gets a category
+
 # Words
 segmenter: rjieba         # rjieba | jieba | whitespace
 dictionary: null          # a file in jieba's format: a word a line, then optionally its frequency

@@ -8,10 +8,12 @@ STORE = f"{OUT}/store"
 
 
 rule fit:
-    """Fit the label-free model on a sample of the corpus."""
+    """Fit the model on a sample of the corpus."""
     input:
         corpus=f"{OUT}/corpus.parquet",
-        settings=tracker.settings("fit", "dictionary", "stop_words", "vectors", "embedding_model"),
+        settings=tracker.settings(
+            "fit", "dictionary", "stop_words", "vectors", "embedding_model", "categories"
+        ),
     output:
         model=f"{STORE}/model/model.json",
         topics=f"{STORE}/model/topics.json",

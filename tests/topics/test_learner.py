@@ -1,5 +1,7 @@
 """What a few examples, keywords and moves teach."""
 
+import json
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -99,3 +101,22 @@ def test_the_estimated_accuracy_tells_real_classes_from_random_ones(fitted):
     random = np.random.default_rng(0).integers(2, size=100).tolist()
     _, table = learning.estimated_accuracy(fitted[0], dict(zip(rows, random, strict=True)))
     assert table.trace() < 65
+
+
+def test_answers_refile_every_document(fitted):
+    run, _, assigned = fitted
+    wanted = np.isin(KINDS, ["a", "d"]).astype(int)
+    rows = [row for kind in COUNTS for row in np.flatnonzero(kind == KINDS)[:4].tolist()]
+    steps = learning.refiled(run, assigned, {row: wanted[row] for row in rows})
+    stored = TopicChanges.from_json(json.loads(json.dumps(TopicChanges([], steps).to_json())))
+    after = apply_steps(assigned, stored.steps)
+    assert np.mean(after["cluster"].to_numpy() == wanted) > 0.97
+    parents = {topic.id: topic.parent for topic in run.found.at("subtopic")}
+    assert [*map(parents.get, after["subtopic"].to_pylist())] == after["cluster"].to_pylist()
+
+
+def test_one_answer_that_agrees_leaves_the_large_subjects_alone(fitted):
+    run, _, assigned = fitted
+    before = assigned["cluster"].to_numpy()
+    after = apply_steps(assigned, learning.refiled(run, assigned, {0: int(before[0])}))
+    np.testing.assert_array_equal(after["cluster"].to_numpy()[:500], before[:500])

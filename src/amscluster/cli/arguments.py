@@ -36,6 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
     cluster.add_argument("input", type=Path, metavar="INPUT", help=_INPUT)
     _add_fit(cluster)
     _add_sampling(cluster)
+    _add_categories(cluster)
     _add_words(_add_reading(cluster))
 
     update = command("update", "following.update", "add documents to a run, in place")
@@ -76,6 +77,11 @@ def build_parser() -> argparse.ArgumentParser:
         "--days", type=int, default=1, metavar="N", help="a period of N days up to that date"
     )
     brief.add_argument("--language", choices=LANGUAGES, help="by default, the system's")
+
+    asking = command("to-label", "export.to_label", "list the documents most worth labelling")
+    _add_run(asking)
+    asking.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="the list")
+    asking.add_argument("--count", type=int, metavar="N", help="default: 5 for each topic")
 
     predict = command("predict", "documents.predict", "assign new documents with a fitted model")
     predict.add_argument(
@@ -161,6 +167,21 @@ def _add_sampling(parser: argparse.ArgumentParser) -> None:
         default=_NOT_GIVEN,
         metavar="N",
         help=f"fit on at most this many documents and assign the rest (default: {SAMPLE_SIZE})",
+    )
+
+
+def _add_categories(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("your own categories", argument_default=_NOT_GIVEN)
+    group.add_argument(
+        "--learn-from", metavar="COLUMN", help="rows with a value there are examples of it"
+    )
+    group.add_argument(
+        "--categories", metavar="FILE", help="YAML: each category's name, with keywords or none"
+    )
+    group.add_argument(
+        "--only-categories",
+        action=argparse.BooleanOptionalAction,
+        help="make no other topics, so that every usable document gets a category",
     )
 
 

@@ -11,6 +11,7 @@ from rich.table import Table
 
 from amscluster.run.results.overview import (
     Overview,
+    category_summary,
     lead_summary,
     rising_summary,
     update_summary,
@@ -59,7 +60,7 @@ def say(*lines: str) -> None:
 
 def show_overview(overview: Overview, out: Path) -> None:
     _show_topics(overview)
-    say(*_remarks(overview), *lead_summary(overview))
+    say(*_remarks(overview), *category_summary(overview), *lead_summary(overview))
     _show_rising(overview)
     _show_end(overview, out)
 

@@ -25,6 +25,7 @@ from amscluster.run.storage import filtered
 from amscluster.run.store import Run
 from amscluster.text.options import SEGMENTERS, TextOptions
 from amscluster.text.word_lists import text_options
+from amscluster.topics.category_file import read_categories
 from amscluster.topics.settings import REMEMBERED, FitSettings, resolve_model
 from amscluster.util.errors import InputError
 from amscluster.util.progress import Progress
@@ -163,6 +164,8 @@ def _text_options(args: argparse.Namespace) -> TextOptions:
 def _settings(args: argparse.Namespace, earlier: FitSettings) -> FitSettings:
     """The earlier settings, with those that the user has given now."""
     given = {name: getattr(args, name) for name in REMEMBERED if name in args}
+    if "categories" in given:  # an empty value ends what a refit would remember
+        given["categories"] = read_categories(args.categories or None)
     if words := [name for name in _WORD_OPTIONS if getattr(args, name, None)]:
         options = _text_options(args)
         given["options"] = replace(earlier.options, **{n: getattr(options, n) for n in words})

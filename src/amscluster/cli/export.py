@@ -1,4 +1,4 @@
-"""amscluster export, which reads a run's folder and changes nothing in it."""
+"""amscluster export and to-label, which read a run's folder and change nothing in it."""
 
 import argparse
 
@@ -7,6 +7,8 @@ from amscluster.report.workbook.export import write_workbook
 from amscluster.report.workbook.file import check_replaceable
 from amscluster.run.folder import reading
 from amscluster.run.index import run_folder
+from amscluster.run.results.to_label import write_to_label
+from amscluster.util.errors import InputError
 from amscluster.util.language import chosen_language, said
 
 
@@ -18,3 +20,11 @@ def export(args: argparse.Namespace) -> None:
         changes = write_workbook(edited, notes, args.out, progress, language)
     done = said(("Workbook of {:,} documents: {}", "已导出 {:,} 篇文档：{}"), language)
     say(*notes, *changes, done.format(len(edited.placed) - edited.hidden, args.out))
+
+
+def to_label(args: argparse.Namespace) -> None:
+    if args.out.exists() or args.out.suffix.lower() != ".csv":  # it may hold the user's answers
+        raise InputError(f"--out must be a new file that ends in .csv, which {args.out} is not.")
+    with reading(run_folder(args.run), args.run_input) as opened:
+        count = write_to_label(opened.edited()[0], args.out, args.count)
+    say(f"{args.out} lists {count} documents. Fill in `topic`, and give it to `edit --from`.")

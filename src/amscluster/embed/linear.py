@@ -1,5 +1,7 @@
 """Linear maps of rows: their leading directions, and the map that best reaches given points."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from amscluster.embed.rows import Rows
@@ -9,6 +11,20 @@ _BLOCK = 2048  # rows
 _OVERSAMPLING = 8
 _POWER_STEPS = 3
 _WHITENED_AXES, _WHITENED_RANGE, _WHITENING_POWER = 100, 5, 0.4
+
+
+@dataclass(frozen=True)
+class LinearClassifier:
+    """Scores for some classes, as a linear map of rows."""
+
+    weights: np.ndarray  # the rows' columns by the classes
+    offsets: np.ndarray
+
+    def scores(self, rows: Rows) -> np.ndarray:
+        """Logits, documents by classes."""
+        # In double precision, a document's scores do not depend on its place in the batch.
+        wide = Rows(rows.terms, rows.vectors.astype(np.float64))
+        return wide.times(self.weights) + self.offsets
 
 
 def principal_axes(points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

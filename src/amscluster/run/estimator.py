@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClusterMixin
+import pyarrow as pa
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -21,19 +22,23 @@ from amscluster.run.edits.file import EditsFile
 from amscluster.run.edits.kinds import read_entry, read_option
 from amscluster.run.edits.kinds.hide import as_documents
 from amscluster.run.edits.memory import EditMemory
-from amscluster.run.estimator_input import as_table, vectors_in
+from amscluster.run.estimator_input import as_table, vectors_in, with_labels
 from amscluster.run.fitting import fit_run
 from amscluster.run.folder import reading
 from amscluster.run.index import Index, run_folder
 from amscluster.run.migrate.formats import stored_index
 from amscluster.run.new_documents import add_batch
 from amscluster.run.pipeline import start_results, up_to_date
+from amscluster.run.results.assignments import assignment_tables
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.summaries import ExampleRows
+from amscluster.run.results.to_label import rows_to_label
 from amscluster.run.storage import MemoryStorage
 from amscluster.run.store import Run
 from amscluster.text.word_lists import WordList, text_options
-from amscluster.topics.changes import TopicChanges, apply_steps
+from amscluster.topics.category_file import GivenCategories, read_categories
+from amscluster.topics.changes import TopicChanges, apply_steps, chances_after
+from amscluster.topics.documents import COLUMNS
 from amscluster.topics.model import Model
 from amscluster.topics.settings import SAMPLE_SIZE, FitSettings, resolve_model
 from amscluster.topics.summary import NO_CLUSTER
@@ -43,7 +48,7 @@ _ASSIGNED = {"cluster": np.int32, "subtopic": np.int32, "confidence": np.float32
 Texts = Iterable[str | None]
 
 
-class TextClusterer(ClusterMixin, BaseEstimator):
+class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator):
     """Sort texts into named topics, with no labels and no need to say how many.
 
     `n_clusters` is "auto" or the number of topics. The model learns from at most `sample_size`
@@ -52,12 +57,17 @@ class TextClusterer(ClusterMixin, BaseEstimator):
     sentence-transformers name or folder, which reads `embedding_prompt` before each text; your own
     vectors go to `fit` and `predict` instead.
 
+    `categories` are your own topics: a mapping from each name to its keywords, a list of names, or
+    a YAML file. `fit` takes examples of them as `learn_from`. With `only_categories`, no other
+    topic is made.
+
     Fitted, a value a text: `labels_` (-1 for no usable text), `subtopics_`, `confidence_` and
     `stories_` (-1 for a text that shares its event with no other). `topics_` is the tree, as in
     topics.parquet. Lists by id, with None for one that was merged away: a topic's `names_`,
     `keywords_`, `phrases_`, `stability_` and `typical_` (the texts' positions), `subtopic_names_`
     and a story's `headlines_`. What was chosen: `n_clusters_`, `view_`, `metric_` and `k_curve_`
-    (None if K was given). `model_` is what `save` writes.
+    (None if K was given). `model_` is what `save` writes. `documents_` is a table as in
+    assignments.parquet, and `accuracy_` the categories' in cross-validation, or None.
 
     It holds its texts, for updates and edits. `save` writes none of them.
     """
@@ -73,6 +83,8 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         embedding_model: str | None = None,
         embedding_prompt: str | None = None,
         sample_size: int = SAMPLE_SIZE,
+        categories: GivenCategories = None,
+        only_categories: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
         self.random_state = random_state
@@ -82,6 +94,8 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         self.embedding_model = embedding_model
         self.embedding_prompt = embedding_prompt
         self.sample_size = sample_size
+        self.categories = categories
+        self.only_categories = only_categories
 
     def fit(
         self,
@@ -91,14 +105,18 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         vectors: Any = None,
         titles: Any = None,
         dates: Any = None,
+        learn_from: Any = None,
     ) -> Self:
         """Sort the texts `X`. Their `vectors` may come second; labels in `y` are ignored.
 
         `titles` and `dates` have a value or None for each text. Dates keep apart stories that
-        use the same words at different times.
+        use the same words at different times. `learn_from` has the category of each text that is
+        an example, and None, NaN, "" or -1 for the others.
         """
-        settings, archive = self._settings(), Archive(MemoryStorage())
+        settings, archive = self._settings(learn_from is not None), Archive(MemoryStorage())
         documents = as_table(X, vectors_in(y) if vectors is None else vectors, titles, dates)
+        if learn_from is not None:
+            documents = with_labels(documents, learn_from)
         archive.start([documents], False, Index())
         run, model = fit_run(archive, settings)
         return self._keep(model, run, [], EditMemory())
@@ -106,6 +124,35 @@ class TextClusterer(ClusterMixin, BaseEstimator):
     def fit_predict(self, X: Texts, y: Any = None, **options: Any) -> np.ndarray:
         """`labels_` after `fit`, which takes `y` and the `options`."""
         return self.fit(X, y, **options).labels_
+
+    def fit_transform(self, X: Texts, y: Any = None, **options: Any) -> np.ndarray:
+        """`transform` of the texts `X` after `fit`, which takes `y` and the `options`."""
+        tables = self.fit(X, y, **options)._run.tables(COLUMNS)
+        return self._chances(tables)
+
+    def transform(self, X: Texts, vectors: Any = None, *, titles: Any = None) -> np.ndarray:
+        """Each text's score from 0 to 1 for each topic, whose id is its column.
+
+        The topic that `predict` gives has the highest. `vectors` and `titles` are as in `fit`.
+        """
+        check_is_fitted(self)
+        return self._chances([as_table(X, vectors, titles)])
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """A name for each column of `transform`. The `input_features` are ignored."""
+        check_is_fitted(self)
+        return np.array([f"topic{id}" for id in range(len(self.names_))], object)
+
+    @property
+    def documents_(self) -> pa.Table:
+        """A row for each text, as in assignments.parquet."""
+        check_is_fitted(self)
+        return pa.concat_tables(assignment_tables(self._edited))
+
+    def to_label(self, count: int | None = None) -> np.ndarray:
+        """The positions of `count` texts whose labels would teach the most; five a topic."""
+        check_is_fitted(self)
+        return rows_to_label(self._edited, count)
 
     def predict(self, X: Texts, vectors: Any = None, *, titles: Any = None) -> np.ndarray:
         """Each text's topic; `vectors` and `titles` are as in `fit`."""
@@ -125,7 +172,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         }
         for name in ("cluster", "subtopic"):  # a text that would be hidden is in no topic
             columns[name] = columns[name].clip(min=NO_CLUSTER)
-        return columns
+        return columns | {"confidence": columns["confidence"].clip(max=1)}
 
     def update(
         self, X: Texts, vectors: Any = None, *, titles: Any = None, dates: Any = None
@@ -222,6 +269,8 @@ class TextClusterer(ClusterMixin, BaseEstimator):
             embedding_model=model.embedding_model,
             embedding_prompt=model.embedding_prompt,
             sample_size=settings.sample_size,
+            categories=settings.categories or None,
+            only_categories=settings.only_categories,
         )
         if stored_index(folder):
             with reading(folder) as opened:
@@ -242,7 +291,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
         tags.input_tags.two_d_array = False
         return tags
 
-    def _settings(self) -> FitSettings:
+    def _settings(self, has_examples: bool) -> FitSettings:
         if self.n_clusters != "auto" and not isinstance(self.n_clusters, Integral):
             raise InputError(f"n_clusters must be 'auto' or a whole number: {self.n_clusters!r}.")
         return FitSettings(
@@ -252,7 +301,15 @@ class TextClusterer(ClusterMixin, BaseEstimator):
             resolve_model(self.embedding_model),
             self.sample_size,
             self.embedding_prompt,
+            "label" if has_examples else None,
+            read_categories(self.categories),
+            bool(self.only_categories),
         )
+
+    def _chances(self, tables: Iterable[pa.Table]) -> np.ndarray:
+        pieces = self.model_.assign_with_chances(tables)
+        scores = (chances_after(*piece, self._amendments) for piece in pieces)
+        return np.vstack([np.zeros((0, len(self.names_))), *scores])
 
     def _ids(self, positions: int | Iterable[int]) -> list[str]:
         """The ids of the texts at these positions, or where a mask is true."""
@@ -292,7 +349,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
     ) -> Self:
         summary, memory = model.summary, deepcopy(memory)  # a mistaken edit changes nothing
         corrected = apply_edits(run, model.options, summary.seed, edits, memory, new=new)
-        edited = EditedRun.of(run, corrected)
+        self._edited = edited = EditedRun.of(run, corrected)
         placed, self.topics_ = edited.placed, edited.tree
         self.model_, self._run, self._edits, self._memory = model, run, corrected.edits, memory
         self._amendments = now = edited.amendments
@@ -300,6 +357,7 @@ class TextClusterer(ClusterMixin, BaseEstimator):
             placed[name].to_numpy().copy()
             for name in ("cluster", "subtopic", "story", "confidence")
         )
+        self.confidence_, self.accuracy_ = self.confidence_.clip(max=1), summary.accuracy
         self.view_, self.metric_, self.k_curve_ = summary.view, summary.metric, summary.k_curve
         self.n_clusters_, examples = len(now.at("topic")), ExampleRows(placed)
         self.names_, self.subtopic_names_ = (

@@ -11,6 +11,7 @@ from amscluster.corpus.batch import corpus_table
 from amscluster.corpus.limits import check_document
 from amscluster.corpus.read.date_column import DateColumn
 from amscluster.topics.documents import as_lists, checked_vectors
+from amscluster.util.arrays import spell
 from amscluster.util.errors import InputError
 
 _MISSING = ("None", "nan", "NaT", "<NA>")  # as Python and pandas print it
@@ -49,6 +50,21 @@ def as_table(texts: Any, vectors: Any, titles: Any, dates: Any = None) -> pa.Tab
     if len(vectors) != len(table):
         raise InputError(f"There are {len(vectors)} vectors for {len(table)} texts.")
     return table.append_column("vector", as_lists(vectors))
+
+
+def with_labels(documents: pa.Table, labels: Any) -> pa.Table:
+    """The documents with these as their `label`. As in scikit-learn, -1 stands for none."""
+    if isinstance(labels, str) or not isinstance(labels, Iterable):
+        raise InputError("learn_from needs a category or None for each text, not a column's name.")
+    labels = labels.values() if isinstance(labels, Mapping) else labels
+    labels = labels.to_pylist() if hasattr(labels, "to_pylist") else labels
+    spelt = [spell(each.item() if isinstance(each, np.generic) else each) for each in labels]
+    if len(spelt) != len(documents):
+        raise InputError(f"learn_from has {len(spelt)} values for {len(documents)} texts.")
+    column = pa.array(
+        [None if each in ("-1", *_MISSING) else each for each in spelt], pa.string()
+    )
+    return documents.set_column(documents.column_names.index("label"), "label", column)
 
 
 def _as_dates(dates: Any, count: int) -> pa.ChunkedArray:

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.run.archive import Archive
+from amscluster.run.archive import Archive, documents
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.folder import RunFolder
 from amscluster.run.index import Index
+from amscluster.run.inputs import examples_in
 from amscluster.run.model_folder import load_model, save_model
 from amscluster.run.pipeline import start_results
 from amscluster.run.storage import KeyedRows
@@ -37,9 +38,14 @@ def fit_run(
 ) -> tuple[Run, Model]:
     """Fit a model to a sample of the current documents, and assign them all."""
     rows = archive.current()
-    sample = count_sample(rows.tables(COLUMNS), settings, progress, len(rows))
+    examples = examples_in(
+        documents(rows, [*COLUMNS, "label"]), settings, archive.index.origin.by_workflow
+    )
+    sample = count_sample(
+        rows.tables(COLUMNS), settings, progress, len(rows), examples and examples.documents
+    )
     with in_background(_search_sample, rows, sample, settings.seed) as searched:
-        fit = fit_model(sample, settings, progress, kept)
+        fit = fit_model(sample, settings, progress, kept, examples)
     topics = TopicChanges(fit.model.topics)
     run = start_results(archive, fit.model, topics, progress, fit.known, searched.result())
     return run, fit.model

@@ -13,6 +13,7 @@ from amscluster.run.migrate.formats import FORMER_FOLDERS, is_format_1, is_forma
 from amscluster.run.model_folder import DESCRIPTION, MODEL_FILES, load_model, load_summary
 from amscluster.run.pipeline import up_to_date
 from amscluster.run.results.edited_run import EditedRun
+from amscluster.run.results.overview import TO_LABEL_FILE
 from amscluster.run.storage import FolderStorage
 from amscluster.run.store import Run
 from amscluster.util.errors import InputError
@@ -21,7 +22,15 @@ from amscluster.util.out_folder import ARCHIVE, RESULT_NAMES, delete_files, outp
 from amscluster.util.progress import SILENT, Progress
 
 _STORED = (ARCHIVE, *KINDS, FOUND_FILE, "model")  # the rest is written anew by every command
-_OUTPUTS = (*RESULT_NAMES, "topics.parquet", "trends.csv", "timeline.csv", "report", RUN_FILE)
+_OUTPUTS = (
+    *RESULT_NAMES,
+    "topics.parquet",
+    "trends.csv",
+    "timeline.csv",
+    "report",
+    RUN_FILE,
+    TO_LABEL_FILE,
+)
 _IN_FOLDERS = ("*/[0-9]*.parquet", "*/[0-9]*.js*", "model/*.json", "model/*.npz", "report/*.json")
 
 

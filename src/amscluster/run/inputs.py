@@ -13,11 +13,14 @@ from amscluster.corpus.corpus_file import as_batch, corpus_rows
 from amscluster.corpus.digests import path_digest
 from amscluster.corpus.options import EmptyInputError, MissingColumnError, ReadOptions
 from amscluster.corpus.read import read_batches
+from amscluster.corpus.tables.names import find_column, role_of
 from amscluster.run.archive import OWN, Archive
 from amscluster.run.index import Index
 from amscluster.run.new_documents import BatchCounts, add_batch
 from amscluster.run.vectors_file import VectorsFile
 from amscluster.topics.documents import as_lists
+from amscluster.topics.examples import CategoryExamples, read_examples
+from amscluster.topics.settings import FitSettings
 from amscluster.util.errors import InputError
 from amscluster.util.progress import SILENT, Progress
 
@@ -41,6 +44,23 @@ def as_documents(
         yield table
     if vectors is not None and first_row is None:
         vectors.check_count(row)
+
+
+def examples_in(
+    tables: Iterable[pa.Table], settings: FitSettings, by_workflow: bool
+) -> CategoryExamples | None:
+    """The examples of the user's categories among some documents, or None without categories."""
+
+    def labels(table: pa.Table, wanted: str) -> pa.ChunkedArray:
+        own = {n.removeprefix(OWN): table[n] for n in table.column_names if n.startswith(OWN)}
+        # Folders may give labels with no column, and corpus.parquet renames the column of labels.
+        is_label = role_of(wanted) == "label" if by_workflow else wanted == "label"
+        if is_label and wanted not in own:
+            return table["label"]
+        return own[find_column(wanted, "--learn-from", [*own], "The input, beside its text,")]
+
+    column = settings.learn_from
+    return read_examples(((t, labels(t, column)) for t in tables) if column else [], settings)
 
 
 def remembered_options(options: ReadOptions) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from amscluster.run.store import Run
 from amscluster.text.options import TextOptions
-from amscluster.topics.changes import FEATURE_COLUMNS, TopicChanges, TopicClassifier
+from amscluster.topics.changes import FEATURE_COLUMNS, Step, TopicChanges, TopicClassifier
 from amscluster.topics.documents import as_matrix
 from amscluster.topics.learner import corrections
 from amscluster.topics.learner.classifier import cross_validate
@@ -15,6 +15,7 @@ from amscluster.topics.learner.graph import Examples
 from amscluster.topics.learner.keywords import mentions
 from amscluster.topics.learner.names import Openings
 from amscluster.topics.learner.questions import rows_to_label
+from amscluster.topics.learner.sample_graph import SampleGraph
 from amscluster.topics.learner.user_topics import AT_RANDOM, distinct_rows, sample_with, user_topic
 from amscluster.topics.summary import NO_CLUSTER, Topic
 from amscluster.util.parallel import single_threaded_blas
@@ -46,15 +47,23 @@ def lessons(run: Run, placed: pa.Table, moves: dict[int, int]) -> list[TopicClas
     """
     if len(moves) < corrections.FEWEST_MOVES:
         return []
-    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
-    distinct, places = distinct_rows(assigned)
-    distinct[places[[*moves]]] = [*moves]  # of the copies of a text, the one that was moved
     with single_threaded_blas():
-        rows, graph = sample_with(assigned.take(distinct), places[[*moves]])
-        weights = np.where(rows < AT_RANDOM, max(len(distinct) / AT_RANDOM, 1), 1)
-        topics, subtopics = (placed[n].to_numpy()[distinct[rows]] for n in ("cluster", "subtopic"))
-        sampled = {int(rows.searchsorted(places[row])): topic for row, topic in moves.items()}
-        return [*corrections.lessons(graph, topics, subtopics, sampled, weights)]
+        graph, rows, moved = _sample(run, moves)
+        weights = np.where(np.arange(len(rows)) < AT_RANDOM, max(len(run) / AT_RANDOM, 1), 1)
+        sampled = dict(zip(moved.rows.tolist(), moved.classes.tolist(), strict=True))
+        return [*corrections.lessons(graph, *_places(placed, rows), sampled, weights)]
+
+
+def refiled(run: Run, placed: pa.Table, answers: dict[int, int]) -> list[Step]:
+    """Steps that file every document among today's topics, as `answers` file a fair sample of rows.
+
+    `placed` has every row's `cluster` and `subtopic` before.
+    """
+    if not (answers := {row: topic for row, topic in answers.items() if topic >= 0}):
+        return []
+    with single_threaded_blas():
+        graph, rows, examples = _sample(run, answers)
+        return corrections.refiling(graph, *_places(placed, rows), examples)
 
 
 def rows_worth_labelling(
@@ -78,14 +87,27 @@ def estimated_accuracy(run: Run, labels: dict[int, int]) -> tuple[list[int], np.
 
     The counts are of true topics by predicted ones, so the accuracy is the diagonal's share.
     """
-    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
-    distinct, places = distinct_rows(assigned)
-    topics, classes = np.unique([*labels.values()], return_inverse=True)
     with single_threaded_blas():
-        rows, graph = sample_with(assigned.take(distinct), places[[*labels]])
-        examples = Examples(rows.searchsorted(places[[*labels]]), classes)
-        return topics.tolist(), cross_validate(graph.rows, examples, examples[classes < 0])
+        graph, _, examples = _sample(run, labels)
+        topics, classes = np.unique(examples.classes, return_inverse=True)
+        examples = Examples(examples.rows, classes)
+        return topics.tolist(), cross_validate(graph.rows, examples, examples[:0])
 
 
 def openings_of(run: Run) -> Openings:
     return lambda rows: run.take("assigned", rows, ["title", "opening"])
+
+
+def _sample(run: Run, labels: dict[int, int]) -> tuple[SampleGraph, np.ndarray, Examples]:
+    """The graph of a sample that has the labelled rows, its rows in the run, and those labels."""
+    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
+    distinct, places = distinct_rows(assigned)
+    labelled = places[[*labels]]
+    distinct[labelled] = [*labels]  # of the copies of a text, one that has a label
+    rows, graph = sample_with(assigned.take(distinct), labelled)
+    topics = np.array([labels[row] for row in distinct[np.unique(labelled)].tolist()], np.int64)
+    return graph, distinct[rows], Examples(rows.searchsorted(np.unique(labelled)), topics)
+
+
+def _places(placed: pa.Table, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return placed["cluster"].to_numpy()[rows], placed["subtopic"].to_numpy()[rows]

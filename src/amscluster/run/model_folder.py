@@ -18,7 +18,8 @@ from amscluster.util.errors import InputError
 if TYPE_CHECKING:
     from amscluster.text.options import TextOptions
     from amscluster.topics.changes import TopicChanges
-    from amscluster.topics.model import Model, Tree
+    from amscluster.topics.model import Categories, Model, Tree
+    from amscluster.topics.views import Views
 
 FORMAT = 2
 DESCRIPTION, ARRAYS, TOPICS = "model.json", "arrays.npz", "topics.json"
@@ -43,6 +44,11 @@ def save_model(model: "Model", folder: Path) -> None:
         arrays |= {"branch_of": tree.branch_of, "subtopic_of": tree.subtopic_of}
         for name, borders in (("branch", tree.branches), ("leaf", tree.leaves)):
             arrays |= {f"{name}_weights": borders.weights, f"{name}_offsets": borders.offsets}
+    if categories := model.categories:
+        arrays |= {"example_hashes": categories.hashes, "example_classes": categories.classes}
+        for name, each in (("category", categories.classifier), ("gate", categories.gate)):
+            if each:
+                arrays |= {f"{name}_weights": each.weights, f"{name}_offsets": each.offsets}
     # Every file carries it, so that a mixture of two models is refused, not misread.
     identity = xxhash.xxh3_128_hexdigest(b"".join(each.tobytes() for each in arrays.values()))
     description = {
@@ -162,9 +168,24 @@ def load_model(folder: Path) -> "Model":
         ):
             raise ValueError("its arrays do not match its description")
         name, prompt = described["embedding_model"], described.get("embedding_prompt")
-    return Model(
-        cleaner, name, prompt, features, views, tree, Ensemble(members), profiles, summary, topics
-    )
+        categories = _categories(arrays, views) if summary.categories else None
+    parts = features, views, tree, Ensemble(members), profiles
+    return Model(cleaner, name, prompt, *parts, summary, topics, categories)
+
+
+def _categories(arrays: dict[str, np.ndarray], views: "Views") -> "Categories":
+    from amscluster.embed.linear import LinearClassifier
+    from amscluster.topics.model import Categories
+
+    def classifier(name: str) -> LinearClassifier:
+        weights, offsets = arrays[f"{name}_weights"], arrays[f"{name}_offsets"]
+        if weights.shape != (sum(views.weights.shape), len(offsets)):
+            raise ValueError("its categories do not match its terms")
+        return LinearClassifier(weights, offsets)
+
+    gate = classifier("gate") if "gate_weights" in arrays else None
+    examples = arrays["example_hashes"], arrays["example_classes"]
+    return Categories(classifier("category"), gate, *examples)
 
 
 def _tree(arrays: dict[str, np.ndarray], topics: list[Topic]) -> "Tree":

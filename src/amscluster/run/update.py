@@ -34,7 +34,14 @@ def find_new_topics(run: Run, model: Model) -> TopicChanges:
     ]
     with single_threaded_blas():
         sample = UpdateSample.of(assigned, rows, ages, weights, model.summary.seed)
-        changes = new_topics(sample, found[0], updates, openings_of(run), model.options)
+        changes = new_topics(
+            sample,
+            found[0],
+            updates,
+            openings_of(run),
+            model.options,
+            model.settings.only_categories,
+        )
     return _numbered(changes, run.fitted)
 
 

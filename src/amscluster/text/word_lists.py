@@ -59,13 +59,14 @@ def _stop_words(line: str) -> list[str]:
 
 def _lines(words: WordList) -> list[str]:
     if isinstance(words, str | Path):
-        words = _read(Path(words).expanduser()).splitlines() if words else None
+        words = read_typed_file(Path(words).expanduser()).splitlines() if words else None
     if not isinstance(words, Iterable | None):
         raise InputError(f"A list of words must be a file or a list, not {words!r}.")
     return [] if words is None else [line for word in words if (line := str(word).strip())]
 
 
-def _read(path: Path) -> str:
+def read_typed_file(path: Path) -> str:
+    """The text of a file that the user has typed, in whatever encoding it was saved."""
     from amscluster.corpus.decode import check_legible, decode
 
     if not path.is_file():

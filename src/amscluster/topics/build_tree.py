@@ -99,16 +99,17 @@ def build_tree(
         checks = {"agreement": curve["clear"], "structure": not noise, "stability": is_stable}
         curve["doubts"] = [check for check, has_passed in checks.items() if not has_passed]
         curve["clear"] = not curve["doubts"]
-    leaves, subtopics = _divided(words, together, graph, labels, seed)
+    leaves, subtopics = divided(words, together, graph, labels, seed)
     parents = np.array([subtopic.parent for subtopic in subtopics], np.int32)
     tree = Tree(branches, leaves, parents, np.arange(len(parents), dtype=np.int32))
     ensemble = Ensemble([_member(runs[n], points, cuts[n], labels) for n in order])
     return BuiltTree(tree, topics + subtopics, ensemble, float(scores.max()), curve)
 
 
-def _divided(
+def divided(
     words: Rows, points: np.ndarray, graph: sparse.csr_array, labels: np.ndarray, seed: int
 ) -> tuple[Borders, list[Topic]]:
+    """The subtopics of the topics in `labels`, and the borders between those of each."""
     roots = np.sqrt(np.bincount(labels))
     spare = max(0, 2 * np.sqrt(len(labels)) - len(roots))  # 2√N subtopics in all
     most = (1 + spare * roots / roots.sum()).astype(int).tolist()

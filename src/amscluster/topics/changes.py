@@ -11,12 +11,12 @@ from scipy import sparse
 
 from amscluster.stories.signature import TERM_BITS, as_rows, unpack
 from amscluster.topics.documents import as_matrix
-from amscluster.topics.summary import HIDDEN, Topic
+from amscluster.topics.summary import GIVEN, HIDDEN, NO_CLUSTER, Topic
 from amscluster.util.norms import unit_rows
 
 PLACE_COLUMNS = ["cluster", "subtopic", "confidence", "typicality", "fits"]
 FEATURE_COLUMNS = ["terms", "point"]
-_ARRAYS = {"terms": "<u4", "weights": "<f4", "direction": "<f4"}  # a claim's, as they are stored
+_ARRAYS = {"terms": "<u4", "weights": "<f4", "direction": "<f4", "centres": "<f4"}  # as stored
 _BLOCK = 50_000
 
 Places = dict[str, np.ndarray]
@@ -51,6 +51,7 @@ class TopicClassifier:
         if self.divides:
             places["subtopic"][taken & (places["cluster"] == self.topic)] = self.subtopic
             return
+        taken &= places["confidence"] < GIVEN
         if self.sources is not None:
             taken &= np.isin(places["cluster"], self.sources)
         # As for other documents, confidence is a half on the border.
@@ -60,15 +61,47 @@ class TopicClassifier:
             places[name][taken] = value
 
     def to_json(self) -> dict[str, Any]:
-        arrays = {name: getattr(self, name).astype(kind) for name, kind in _ARRAYS.items()}
-        return vars(self) | {k: base64.b64encode(v.tobytes()).decode() for k, v in arrays.items()}
+        return _encoded(vars(self))
 
-    @classmethod
-    def from_json(cls, content: dict[str, Any]) -> "TopicClassifier":
-        fields = dict(content)
-        for name, kind in _ARRAYS.items():
-            fields[name] = np.frombuffer(base64.b64decode(content[name]), kind)
-        return cls(**fields)
+
+@dataclass(frozen=True)
+class Refiling:
+    """Files the documents of some topics anew, each under the topic with the highest score.
+
+    A document that changes its topic gets the subtopic there whose centre is nearest.
+    """
+
+    sources: list[int]
+    topics: list[int]
+    terms: np.ndarray
+    weights: np.ndarray  # flat: the terms by the topics
+    direction: np.ndarray  # flat: the point's dimensions by the topics
+    offsets: list[float]
+    subtopics: list[tuple[int, int]]  # each one's id and its topic
+    centres: np.ndarray  # flat: the subtopics by the point's dimensions
+
+    def apply(self, places: Places, evidence: Evidence) -> None:
+        rows = np.flatnonzero(
+            np.isin(places["cluster"], self.sources) & (places["confidence"] < GIVEN)
+        )
+        points, count = evidence[1][rows].astype(np.float64), len(self.topics)
+        scores = evidence[0][rows][:, self.terms.astype(np.int32)] @ self.weights.reshape(-1, count)
+        scores = scores + points @ self.direction.reshape(-1, count) + self.offsets
+        topics = np.array(self.topics)[scores.argmax(axis=1)]
+        ids, parents = np.array(self.subtopics).T
+        cosines = points @ self.centres.reshape(len(ids), -1).T
+        nearest = ids[np.where(parents == topics[:, None], cosines, -2).argmax(axis=1)]
+        nearest[~np.isin(topics, parents)] = NO_CLUSTER
+        stays = topics == places["cluster"][rows]
+        places["subtopic"][rows] = np.where(stays, places["subtopic"][rows], nearest)
+        second, best = np.sort(scores, axis=1)[:, -2:].T
+        places["cluster"][rows], places["confidence"][rows] = (
+            topics,
+            1 / (1 + np.exp(second - best)),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return _encoded(vars(self))
 
 
 @dataclass(frozen=True)
@@ -94,7 +127,22 @@ class Renumbering:
         return vars(self)
 
 
-Step = TopicClassifier | Renumbering
+Step = TopicClassifier | Refiling | Renumbering
+
+
+def _encoded(fields: dict[str, Any]) -> dict[str, Any]:
+    arrays = {name: fields[name].astype(_ARRAYS[name]) for name in _ARRAYS if name in fields}
+    return fields | {name: base64.b64encode(a.tobytes()).decode() for name, a in arrays.items()}
+
+
+def _decoded(content: dict[str, Any]) -> Step:
+    stored = (name for name in _ARRAYS if name in content)
+    arrays = {
+        name: np.frombuffer(base64.b64decode(content[name]), _ARRAYS[name]) for name in stored
+    }
+    kind = Refiling if "centres" in arrays else TopicClassifier if arrays else Renumbering
+    fields: dict[str, Any] = content | arrays
+    return kind(**fields)
 
 
 @dataclass(frozen=True)
@@ -121,10 +169,7 @@ class TopicChanges:
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "TopicChanges":
-        steps = [
-            TopicClassifier.from_json(s) if "terms" in s else Renumbering(**s)
-            for s in content["steps"]
-        ]
+        steps = [*map(_decoded, content["steps"])]
         return cls([Topic(**topic) for topic in content["topics"]], steps)
 
 
@@ -139,12 +184,35 @@ def apply_steps(assigned: pa.Table, steps: Sequence[Step]) -> pa.Table:
     return assigned
 
 
+def chances_after(assigned: pa.Table, chances: np.ndarray, changes: TopicChanges) -> np.ndarray:
+    """Documents by topic ids: the `chances` of the fitted topics, after the `changes`.
+
+    A document's own topic has its highest score, and one without a topic has only zeros.
+    """
+    places = {name: assigned[name].to_numpy().copy() for name in PLACE_COLUMNS}
+    evidence: Any = stored_features(assigned) if needed_columns(changes.steps) else None
+    width, rows = max(changes.next_id("topic"), chances.shape[1]), np.arange(len(chances))
+    chances = np.pad(chances, ((0, 0), (0, width - chances.shape[1])))
+    for step in changes.steps:
+        if isinstance(step, Renumbering):
+            heirs = np.array([dict(step.topics).get(id, id) for id in range(width)])
+            chances = chances @ (heirs[:, None] == np.arange(width))
+        elif isinstance(step, TopicClassifier) and not step.divides and step.topic >= 0:
+            share = np.clip(step.scores(*evidence) / step.threshold / 2, 0, 1)
+            chances *= 1 - share[:, None]
+            chances[:, step.topic] += share
+        step.apply(places, evidence)
+    own, best = places["cluster"].clip(min=0), chances.argmax(axis=1)
+    chances[rows, best], chances[rows, own] = chances[rows, own], chances[rows, best]
+    return chances[:, : changes.next_id("topic")] * (places["cluster"] >= 0)[:, None]
+
+
 def needed_columns(steps: Sequence[Step]) -> list[str]:
-    return FEATURE_COLUMNS if any(isinstance(step, TopicClassifier) for step in steps) else []
+    return [] if all(isinstance(step, Renumbering) for step in steps) else FEATURE_COLUMNS
 
 
 def stored_features(assigned: pa.Table) -> Evidence:
-    """Documents as claims score them."""
+    """Documents' hashed terms and their points, which are what classifiers score."""
     return unit_rows(unpack(as_rows(assigned["terms"], np.uint32))), as_matrix(assigned, "point")
 
 

@@ -87,9 +87,15 @@ def count_sample(
     settings: FitSettings,
     progress: Progress = SILENT,
     total: int | None = None,
+    examples: pa.Table | None = None,
 ) -> CountedSample:
+    """`examples` are documents, with their `hash`, that join the sample if it lacks them."""
     progress.start("Sampling", total)
     sample = draw_sample(documents, settings.sample_size, settings.seed, progress)
+    if examples is not None:
+        more = examples.filter(pc.invert(pc.is_in(examples["hash"], sample["hash"])))
+        more = more.append_column("occurrences", pa.array(np.ones(len(more), np.int64)))
+        sample = pa.concat_tables([sample, more.select(sample.column_names).cast(sample.schema)])
     progress.start("Segmenting", len(sample))
     options = settings.options
     parts, warm_up_item = [], (Cleaner(options), sample.take([0]))

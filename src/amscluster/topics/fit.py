@@ -16,6 +16,7 @@ from amscluster.topics.build_tree import build_tree
 from amscluster.topics.counting import CountedSample
 from amscluster.topics.documents import as_matrix, strings
 from amscluster.topics.embeddings import with_embeddings
+from amscluster.topics.examples import CategoryExamples
 from amscluster.topics.features import Features
 from amscluster.topics.kept_topics import KeptTopics
 from amscluster.topics.model import Model, Profiles, known_share
@@ -42,7 +43,9 @@ def fit_model(
     settings: FitSettings,
     progress: Progress = SILENT,
     kept: KeptTopics | None = None,
+    examples: CategoryExamples | None = None,
 ) -> Fit:
+    """`kept` are topics that a refit must keep, and `examples` stand for the user's categories."""
     cleaner, sample, counts = counted.cleaner, counted.documents, counted.counts
     originals, copies = _originals(counted, settings.n_clusters)
     if settings.embedding_model:
@@ -56,10 +59,14 @@ def fit_model(
     rows = features.rows(counts, vectors)
     # Rows with nothing in common with any other would only blur the graph.
     fitted = originals[rows.squared_lengths[originals] > 0]
+    if examples:  # even an example that is a reprint has something to teach
+        given = np.isin(sample["hash"].to_numpy(), examples.hashes) & (rows.squared_lengths > 0)
+        fitted = np.r_[fitted, np.setdiff1d(np.flatnonzero(given), fitted)]
     fitted_rows = rows[fitted]
     kept = kept and kept.of(sample["hash"].take(fitted))
+    taught = (sample.take(fitted), examples) if examples else None
     model = _fit_rows(
-        fitted_rows, known_share(counts, rows)[fitted], features, cleaner, settings, kept
+        fitted_rows, known_share(counts, rows)[fitted], features, cleaner, settings, kept, taught
     )
     known = model.assign_rows(sample, counts, rows)
     namer = Namer(features.words(fitted_rows), features.terms, sample, cleaner.options, fitted)
@@ -101,14 +108,22 @@ def _fit_rows(
     cleaner: Cleaner,
     settings: FitSettings,
     kept: KeptTopics | None,
+    taught: tuple[pa.Table, CategoryExamples] | None,
 ) -> Model:
     seed = settings.seed
     with single_threaded_blas():
         views, graph = fit_views(rows, features.scripts(rows), np.random.default_rng(seed))
         points = views.points(rows)
         words = Rows(features.words(rows), rows.vectors)
-        built = build_tree(words, points, graph, settings.n_clusters, seed, kept)
-        labels, winner = built.tree.place(joined(points))[0], built.ensemble.members[0]
+        if taught:
+            from amscluster.topics.categories import build_category_tree  # it needs scipy.special
+
+            filed = build_category_tree(*taught, rows, words, points, graph, settings, kept)
+            built, labels = filed.built, filed.labels
+        else:
+            built = build_tree(words, points, graph, settings.n_clusters, seed, kept)
+            labels = built.tree.place(joined(points))[0]
+        winner = built.ensemble.members[0]
         silhouette = mean_silhouettes(points[winner.view], [labels], "cosine", seed)[0]
     summary = FitSummary(
         view=winner.view + (" + vectors" if rows.vectors.size else ""),
@@ -121,14 +136,18 @@ def _fit_rows(
         reprints=0,
         seed=seed,
         sample_size=settings.sample_size,
+        categories=filed.summary if taught else None,
     )
     parts = features, views, built.tree, built.ensemble, Profiles.fit(rows.terms, labels, known)
     name, prompt = settings.embedding_model, settings.embedding_prompt
-    return Model(cleaner, name, prompt, *parts, summary, built.topics)
+    return Model(
+        cleaner, name, prompt, *parts, summary, built.topics, filed.categories if taught else None
+    )
 
 
 def _topics(model: Model, namer: Namer, assigned: pa.Table) -> list[Topic]:
     members = [
         np.flatnonzero(assigned[COLUMN_OF[t.level]].to_numpy() == t.id) for t in model.topics
     ]
-    return namer.tree(model.topics, members)
+    pairs = zip(model.topics, namer.tree(model.topics, members), strict=True)
+    return [replace(new, name=old.name) if old.by_user else new for old, new in pairs]

@@ -1,11 +1,12 @@
 """A fitted topic model, its parts, and how it assigns documents.
 
 The `Tree` gives a document its topic and subtopic, the `Ensemble` says how sure that is, and the
-`Profiles` say how typical the document is of its topic.
+`Profiles` say how typical the document is of its topic. `Categories`, if the user gave any, have
+the first word on its topic.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +17,7 @@ from scipy import sparse
 from amscluster.cluster.borders import Borders
 from amscluster.cluster.groups import membership
 from amscluster.cluster.kmeans import distances
+from amscluster.embed.linear import LinearClassifier
 from amscluster.embed.rows import Rows, multiply
 from amscluster.text.cleaning import Cleaner
 from amscluster.text.count import Counts
@@ -26,12 +28,13 @@ from amscluster.topics.documents import WORTH_PROCESSES, as_lists, as_matrix, co
 from amscluster.topics.embeddings import with_embeddings
 from amscluster.topics.features import Features
 from amscluster.topics.settings import FitSettings
-from amscluster.topics.summary import NO_CLUSTER, FitSummary, Topic
+from amscluster.topics.summary import GIVEN, NO_CLUSTER, FitSummary, Topic
 from amscluster.topics.views import MAP_VIEW, Views, joined
 from amscluster.util.norms import row_squares
 from amscluster.util.parallel import map_threads, single_threaded_blas, stream_processes
 
 UNFIT_SHARE = 0.05
+_SOFTENING = 0.25  # the borders' scores would give nearly every document a chance of 0 or 1
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,53 @@ class Tree:
     branch_of: np.ndarray  # each leaf's
     subtopic_of: np.ndarray  # each leaf's id
 
-    def place(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each point's branch, and its subtopic's id."""
-        branches = self.branches.clusters(points)
+    def place(
+        self, points: np.ndarray, filed: np.ndarray | int = -1
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each point's branch, and its subtopic's id. `filed` gives a branch where it is not -1."""
+        branches = np.where(filed >= 0, filed, self.branches.clusters(points))
         scores = np.where(self.branch_of == branches[:, None], self.leaves.scores(points), -np.inf)
         return branches, self.subtopic_of[scores.argmax(axis=1)]
+
+
+@dataclass(frozen=True)
+class Categories:
+    """The user's categories, which are the tree's first branches."""
+
+    classifier: LinearClassifier
+    gate: LinearClassifier | None  # scores below 0 if a document suits none; None if all must
+    hashes: np.ndarray  # of the examples' texts, ascending
+    classes: np.ndarray  # each example's category
+
+    @staticmethod
+    def features(rows: Rows, points: np.ndarray) -> Rows:
+        """What its classifiers see of documents, given their points in the joined views."""
+        return Rows(rows.terms, np.hstack([points, rows.vectors]))
+
+    def with_examples(self, hashes: np.ndarray, classes: np.ndarray) -> "Categories":
+        hashes, first = np.unique(np.r_[hashes, self.hashes], return_index=True)
+        return replace(self, hashes=hashes, classes=np.r_[classes, self.classes][first])
+
+    def chances(self, features: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """Each category's chance among the categories, and the chance that any of them suits."""
+        scores = self.classifier.scores(features)
+        gate = self.gate.scores(features)[:, 0] if self.gate else np.full(len(scores), np.inf)
+        return _softmax(scores), (1 + np.tanh(gate / 2)) / 2
+
+    def place(self, features: Rows, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each document's category or -1, and a confidence that is a half on a border."""
+        chances, suits = self.chances(features)
+        second, best = np.sort(np.pad(chances, ((0, 0), (1, 0))), axis=1)[:, -2:].T
+        filed = np.where(suits > 0.5, chances.argmax(axis=1), -1)
+        confidence = np.where(filed < 0, 1 - suits, np.minimum(best / (best + second), suits))
+        is_example = np.isin(hashes, self.hashes)
+        filed[is_example] = self.classes[self.hashes.searchsorted(hashes[is_example])]
+        return filed, np.where(is_example, GIVEN, confidence)
+
+
+def _softmax(scores: np.ndarray) -> np.ndarray:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -131,6 +176,7 @@ class Model:
     profiles: Profiles
     summary: FitSummary
     topics: list[Topic]  # topics, then subtopics
+    categories: Categories | None = None
 
     @property
     def options(self) -> TextOptions:
@@ -140,13 +186,16 @@ class Model:
     def settings(self) -> FitSettings:
         """Those that it was fitted with."""
         summary, count = self.summary, sum(topic.level == "topic" for topic in self.topics)
-        return FitSettings(
+        settings = FitSettings(
             None if summary.k_curve else count,
             summary.seed,
             self.options,
             self.embedding_model,
             summary.sample_size,
             self.embedding_prompt,
+        )
+        return (
+            replace(settings, **summary.categories["settings"]) if summary.categories else settings
         )
 
     def assign(
@@ -158,11 +207,14 @@ class Model:
         def new_text(piece: pa.Table) -> int:
             return cost(piece.filter(pc.invert(pc.is_in(piece["hash"], hashes))))
 
-        ready = pieces(documents, self.summary.seed)
-        if self.embedding_model:
-            embedding = self.embedding_model, self.embedding_prompt
-            ready = (with_embeddings(clean(self.cleaner, piece), *embedding) for piece in ready)
+        ready = self._pieces(documents)
         return stream_processes(partial(self._assign, known), ready, new_text, WORTH_PROCESSES)
+
+    def assign_with_chances(
+        self, documents: Iterable[pa.Table]
+    ) -> Iterator[tuple[pa.Table, np.ndarray]]:
+        """As `assign`, with each document's chance of being in each of the fitted topics."""
+        return stream_processes(self._with_chances, self._pieces(documents), cost, WORTH_PROCESSES)
 
     def blank(self) -> pa.Table:
         """The assignments of no documents."""
@@ -175,12 +227,18 @@ class Model:
         """The documents are cleaned ones."""
         with single_threaded_blas():
             points = self.views.points(rows)
-            branches, labels, subtopics = self._place(points)
+            filed, sureness = np.full(len(rows), -1), np.ones(len(rows))
+            if self.categories:
+                features = Categories.features(rows, joined(points))
+                filed, sureness = self.categories.place(features, documents["hash"].to_numpy())
+            branches, labels, subtopics = self._place(points, filed)
             confidence = self.ensemble.confidence(points, branches)
+            confidence = np.where(filed < 0, np.minimum(confidence, sureness), sureness)
         typicality = self.profiles.typicality(rows.terms, branches, known_share(counts, rows))
         for row in np.flatnonzero(np.diff(rows.terms.indptr) == 0).tolist():
             texts = (documents[name][row].as_py() for name in ("title", "text"))
-            if not (rows.vectors.size and spelling("".join(texts)).strip()):
+            can_be_placed = rows.vectors.size or confidence[row] >= GIVEN
+            if not (can_be_placed and spelling("".join(texts)).strip()):
                 labels[row], subtopics[row], confidence[row] = NO_CLUSTER, NO_CLUSTER, 0
         return pa.table(
             {
@@ -195,12 +253,35 @@ class Model:
             | text_facts(documents)
         )
 
-    def _place(self, points: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _pieces(self, documents: Iterable[pa.Table]) -> Iterator[pa.Table]:
+        ready = pieces(documents, self.summary.seed)
+        if not self.embedding_model:
+            return ready
+        embedding = self.embedding_model, self.embedding_prompt
+        return (with_embeddings(clean(self.cleaner, piece), *embedding) for piece in ready)
+
+    def _with_chances(self, piece: pa.Table) -> tuple[pa.Table, np.ndarray]:
+        documents, counts, _ = count_piece(self.cleaner, piece)
+        rows = self.features.rows(counts, as_matrix(piece))
+        points = self.views.points(rows)
+        if self.tree is None:
+            chances = np.eye(self.profiles.centroids.shape[1])[self.ensemble.nearest(points)]
+        else:
+            chances = _softmax(_SOFTENING * self.tree.branches.scores(joined(points)))
+        if self.categories:
+            among, suits = self.categories.chances(Categories.features(rows, joined(points)))
+            chances *= 1 - suits[:, None]
+            chances[:, : among.shape[1]] = among * suits[:, None]
+        return self.assign_rows(documents, counts, rows), chances
+
+    def _place(
+        self, points: dict[str, np.ndarray], filed: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each document's branch, and the ids of its topic and subtopic."""
         if self.tree is None:
             branches = self.ensemble.nearest(points)
             return branches, branches.copy(), np.full(len(branches), NO_CLUSTER)
-        branches, subtopics = self.tree.place(joined(points))
+        branches, subtopics = self.tree.place(joined(points), filed)
         parents = {topic.id: topic.parent for topic in self.topics if topic.level == "subtopic"}
         return branches, np.array([parents[id] for id in subtopics.tolist()]), subtopics
 

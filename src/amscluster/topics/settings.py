@@ -11,7 +11,7 @@ MAX_CLUSTERS = 500
 MAX_SEED = 2**32 - 1
 SAMPLE_SIZE = 20_000
 # The settings that a run's archive keeps, since it outlasts the model.
-REMEMBERED = ("n_clusters", "seed", "sample_size")
+REMEMBERED = ("n_clusters", "seed", "sample_size", "learn_from", "categories", "only_categories")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,9 @@ class FitSettings:
     embedding_model: str | None = None
     sample_size: int = SAMPLE_SIZE
     embedding_prompt: str | None = None
+    learn_from: str | None = None  # the column whose values make documents examples of categories
+    categories: dict[str, list[str]] = field(default_factory=dict)  # names, and their keywords
+    only_categories: bool = False
 
     def __post_init__(self) -> None:
         if self.n_clusters is not None and not 1 <= self.n_clusters <= MAX_CLUSTERS:
@@ -32,6 +35,8 @@ class FitSettings:
             raise InputError(f"The seed must be from 0 to {MAX_SEED}, not {self.seed}.")
         if self.embedding_prompt and not self.embedding_model:
             raise InputError("embedding_prompt needs an embedding_model to give it to.")
+        if self.only_categories and not (self.learn_from or self.categories):
+            raise InputError("only_categories needs categories, or a column to learn_from.")
         if self.sample_size < 2:
             raise InputError(f"sample_size must be 2 or more, not {self.sample_size}.")
 

@@ -1,12 +1,14 @@
 """What a fit found, in terms that people read. It loads without the model's arrays."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from amscluster.topics.settings import SAMPLE_SIZE
 
 NO_CLUSTER = -1
 HIDDEN = -2  # the topic and subtopic of a document that an edit hides; outputs show NO_CLUSTER
+# The stored confidence of an example, which no later classifier may move. Outputs show it as 1.
+GIVEN = 1 + 2**-23
 COLUMN_OF = {"topic": "cluster", "subtopic": "subtopic", "story": "story"}  # in the assignments
 
 
@@ -25,6 +27,16 @@ class Topic:
     by_user: bool = False  # the user gave its name, which therefore stays whatever it holds
 
 
+class CategorySummary(TypedDict):
+    """The user's categories, as the fit learnt them. They are the first topics."""
+
+    names: list[str]
+    examples: list[int]  # how many each has
+    left_out: list[str]  # those with no usable example, and no keyword in any document
+    confusion: list[list[int]] | None  # the examples in cross-validation, true by predicted
+    settings: dict[str, Any]  # the REMEMBERED ones
+
+
 @dataclass(frozen=True)
 class FitSummary:
     view: str
@@ -38,3 +50,11 @@ class FitSummary:
     seed: int
     sample_size: int = SAMPLE_SIZE
     scripts: list[str] = field(default_factory=list)  # of the texts, unless vectors join them
+    categories: CategorySummary | None = None
+
+    @property
+    def accuracy(self) -> float | None:
+        """The share of the categories' examples that cross-validation files rightly, if known."""
+        table = self.categories["confusion"] or [] if self.categories else []
+        total = sum(map(sum, table))
+        return sum(row[n] for n, row in enumerate(table)) / total if total else None

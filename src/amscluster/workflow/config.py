@@ -31,7 +31,10 @@ from amscluster.util.language import LANGUAGES
 
 READING = tuple(each.name for each in fields(ReadOptions))
 WORDS = ("segmenter", "dictionary", "stop_words")
-FITTING = ("n_clusters", "seed", "sample_size", "embedding_model", "embedding_prompt")
+FITTING = (
+    *("n_clusters", "seed", "sample_size", "embedding_model", "embedding_prompt"),
+    *("learn_from", "categories", "only_categories"),
+)
 # What a variant may change.
 VARIABLE = (
     *("selectors", "metrics", "ensemble_sizes", "repeats", "n_terms", "selector_labels"),
@@ -121,6 +124,9 @@ class Config(_Closed):
     embedding_model: OptionalText = None
     embedding_prompt: OptionalText = None
     vectors: OptionalText = None
+    learn_from: OptionalText = None
+    categories: OptionalText = None
+    only_categories: bool = False
     sample_size: int = Field(default=SAMPLE_SIZE, ge=2)
     shards: Annotated[int | None, Field(ge=1, le=10_000), Auto] = None
     crawl: CrawlConfig = CrawlConfig()
@@ -145,6 +151,8 @@ class Config(_Closed):
             raise ValueError("give either embedding_model or vectors, not both")
         if self.embedding_prompt and not self.embedding_model:
             raise ValueError("embedding_prompt needs an embedding_model to give it to")
+        if self.only_categories and not (self.learn_from or self.categories):
+            raise ValueError("only_categories needs categories, or a column to learn_from")
         return self
 
     def agrees_with(self, other: "Config", keys: Iterable[str] = VARIABLE) -> bool:

@@ -68,6 +68,7 @@ class FollowedRun:
             return [own, crawl if self._plan.source.site else None]
 
         contents = [self._tracker.content(key) for key in files]
+        contents += [self._tracker.content("categories")] if config.categories else []
         return {
             "fit": value_digest(
                 [contents, bool(config.vectors), given([*FITTING, "segmenter"], _SELECTING)]

@@ -22,7 +22,7 @@ from amscluster.workflow.source import TABLES, Source, named_tables, update_file
 _SHARD_BYTES = 100_000_000
 _MAX_THREADS = 4
 _WORD_LISTS = ("dictionary", "stop_words")
-_FILES = (*_WORD_LISTS, "vectors")
+_FILES = (*_WORD_LISTS, "vectors", "categories")
 
 
 @plain_errors()
@@ -89,6 +89,9 @@ class Plan:
         """--name=value for each of these settings that has a value."""
         values = vars(self.config) | self.files
         values["embedding_model"] = resolve_model(self.config.embedding_model)
+        values["only_categories"] = int(self.config.only_categories) or None
+        if self.config.learn_from and self.config.learn_from == self.config.label_column:
+            values["learn_from"] = "label"  # as corpus.parquet calls it
         return tuple(f"--{k.replace('_', '-')}={values[k]}" for k in keys if values[k] is not None)
 
     # Params that take `input` are not tracked, and these play no part in any result.

@@ -77,6 +77,7 @@ def write_report(
         "curve": curve and charts.k_curve(curve, overview["fitted_topics"]),
         "timeline": bars,
         "day_bars": charts.day_bars,
+        "categories": overview.get("categories"),
         "confusion": confusion and charts.confusion(confusion, clusters),
     }
     for detail in _DETAILS:

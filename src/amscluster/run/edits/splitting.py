@@ -15,7 +15,12 @@ from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.editor import Editor
 from amscluster.run.edits.places import first_by_hash, points_of
 from amscluster.run.edits.targets import LEVELS
-from amscluster.topics.changes import FEATURE_COLUMNS, Renumbering, Step, TopicChanges
+from amscluster.topics.changes import (
+    FEATURE_COLUMNS,
+    Step,
+    TopicChanges,
+    TopicClassifier,
+)
 from amscluster.topics.documents import text_hashes
 from amscluster.topics.settings import FitSettings
 from amscluster.topics.summary import Topic
@@ -41,7 +46,7 @@ def apply_split(
     _pin_moves(editor, topic)
     editor.extend(
         [replace(t, parent=topic) if t.parent is not None else t for t in added.topics],
-        [s if isinstance(s, Renumbering) else replace(s, topic=topic) for s in added.steps],
+        [replace(s, topic=topic) if isinstance(s, TopicClassifier) else s for s in added.steps],
     )
     parts, subtopics = learnt["parts"], [id for _, id in editor.children(("topic", topic))]
     if later := [id for id in subtopics if str(id) not in parts]:

@@ -67,6 +67,10 @@ def _fits(edited: EditedRun) -> Values | None:
     return edited.placed["fits"] if edited.run.origin.kind == "predict" else None
 
 
+def _second_name(edited: EditedRun) -> Values:
+    return edited.looked_up("topic", "name", edited.second_topics)
+
+
 def _date(edited: EditedRun) -> Values:
     return edited.run.columns("documents", ["date"])["date"]
 
@@ -86,6 +90,18 @@ COLUMNS = [
     _names("subtopic", "subtopic_name", ("Subtopic", "子主题")),
     Column("story", ("Story number", "事件号"), _placed("story"), _FOR_PROGRAMS),
     _names("story", "story_name", ("Story", "事件"), *_FOR_READERS),
+    Column(
+        "second_cluster",
+        ("Second topic number", "次要主题号"),
+        lambda edited: edited.second_topics,
+        ("assignments",),
+    ),
+    Column(
+        "second_cluster_name",
+        ("Second topic", "次要主题"),
+        _second_name,
+        ("assignments", "workbook"),
+    ),
     Column("reprint_of", ("Reprint of", "转载自"), _reprint_of, ("workbook",)),
     Column("fits", ("Fits", "与主题相符"), _fits),
     Column("hidden", ("Hidden", "已隐藏"), _hidden, _FOR_PROGRAMS),

@@ -1,6 +1,7 @@
 """A run after the user's edits: each document's topic now, and the tree that they make."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,7 @@ from amscluster.run.edits.apply import Corrected
 from amscluster.run.edits.kinds.watch import watches_among
 from amscluster.run.edits.places import merged_stories, places_after
 from amscluster.run.edits.targets import Node
+from amscluster.run.results.second_topics import second_topics
 from amscluster.run.results.tree_table import story_table, topic_table
 from amscluster.run.store import Run
 from amscluster.topics.changes import TopicChanges
@@ -62,6 +64,11 @@ class EditedRun:
         """That column of the tree for each of these ids of the level; null for -1."""
         nodes = self.at(level)
         return nodes[column].take(pc.index_in(ids, nodes["id"].combine_chunks()))
+
+    @cached_property
+    def second_topics(self) -> pa.ChunkedArray:
+        """Each document's second topic, or -1 if it plainly has only one."""
+        return pa.chunked_array([second_topics(self.run, self.placed)])
 
     @property
     def unplaced(self) -> int:

@@ -12,6 +12,7 @@ from typing import Literal, NotRequired, TypedDict
 from amscluster.run.edits.targets import PREFIXES
 
 OVERVIEW_FILE = "overview.json"
+TO_LABEL_FILE = "to-label.csv"
 REPORTED = 200_000  # the most documents that the report lists and searches: the latest
 MAP_POINTS = 5000
 TITLE_LENGTH = 80
@@ -66,6 +67,22 @@ class Confusion(TypedDict):
     counts: list[list[int]]  # label by cluster
     nmi: float
     ari: float
+
+
+class Category(TypedDict):
+    name: str
+    examples: int
+    recall: float | None  # the share of its examples that cross-validation files rightly
+    taken_for: str | None  # the category that most of the others get
+    mistakes: int  # how many get that one
+
+
+class Categories(TypedDict):
+    """The user's categories, as the fit learnt them."""
+
+    each: list[Category]
+    accuracy: float | None  # in cross-validation; None with too few examples
+    left_out: list[str]  # those with no usable example, and no keyword in any document
 
 
 class SetAside(TypedDict):
@@ -166,6 +183,7 @@ class Overview(TypedDict):
     timeline: Timeline | None
     uncertain: list[Document]
     confusion: Confusion | None
+    categories: NotRequired[Categories | None]
 
 
 def first_reported(documents: int) -> int:
@@ -211,6 +229,24 @@ def update_summary(overview: Overview) -> Iterator[str]:
         if update["stories"]:
             yield f"New stories: {update['n_stories']:,}"
             yield from (f"  {_named(s)} ({s['size']:,})" for s in update["stories"][:_LISTED])
+
+
+def category_summary(overview: Overview) -> Iterator[str]:
+    if not (categories := overview.get("categories")) or overview["kind"] == "predict":
+        return
+    each = categories["each"]
+    count, examples = len(each), sum(category["examples"] for category in each)
+    yield f"Your categories: {count}, learnt from " + (
+        f"{examples:,} example{'s' * (examples != 1)}." if examples else "names and keywords."
+    )
+    if categories["accuracy"] is not None:
+        yield f"Cross-validated accuracy: {categories['accuracy']:.0%}."
+    for one in sorted(each, key=lambda category: -category["mistakes"])[:_LISTED]:
+        if one["mistakes"] > 1:
+            yield f"  {one['name']} is taken for {one['taken_for']}: {one['mistakes']:,} examples"
+    for name in categories["left_out"]:
+        yield f"{name} is left out: it has no usable example, and no document has its keywords."
+    yield f"To teach it more, fill in {TO_LABEL_FILE} and give that to `amscluster edit --from`."
 
 
 def rising_summary(overview: Overview) -> Iterator[str]:

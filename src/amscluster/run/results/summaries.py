@@ -18,6 +18,9 @@ from amscluster.run.results.overview import (
     MAP_POINTS,
     OVERVIEW_FILE,
     TITLE_LENGTH,
+    TO_LABEL_FILE,
+    Categories,
+    Category,
     Confusion,
     Document,
     KCurve,
@@ -33,12 +36,13 @@ from amscluster.run.results.overview import (
 from amscluster.run.results.period import Period
 from amscluster.run.results.quoting import excerpt, readable, sample_of
 from amscluster.run.results.timeline import by_date, count_by_topic, timeline
+from amscluster.run.results.to_label import write_to_label
 from amscluster.run.results.trends import Trends, find_trends
 from amscluster.run.results.watches import follow_watches
 from amscluster.run.store import Run
 from amscluster.text.markup import one_line
 from amscluster.topics.documents import as_matrix
-from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER
+from amscluster.topics.summary import COLUMN_OF, GIVEN, NO_CLUSTER, FitSummary
 from amscluster.util.atomic import write_json
 from amscluster.util.parallel import in_background, single_threaded_blas
 from amscluster.util.parquet_files import write_parquet
@@ -62,6 +66,8 @@ def write_summaries(edited: EditedRun, model: Path, notes: list[str], folder: Pa
         write_csv(by_date(placed, edited.at("topic")), folder / "timeline.csv")
     overview = summarise(edited, model, trends, notes)
     write_csv(_clusters(overview, placed), folder / "clusters.csv")
+    if overview["categories"] and overview["kind"] != "predict":
+        write_to_label(edited, folder / TO_LABEL_FILE)
     write_json(folder / OVERVIEW_FILE, {"format": FORMAT, **overview})
     write_json(folder / RUN_FILE, {"format": FORMAT})
     return overview
@@ -140,6 +146,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
         "timeline": timeline(placed, ids),
         "uncertain": [shown[row] for row in examples.uncertain],
         "confusion": _confusion(placed, ids),
+        "categories": _categories(summary),
     }
 
 
@@ -260,6 +267,8 @@ def _story_summary(stories: pa.Table) -> Stories:
 
 
 def _confusion(placed: pa.Table, topics: list[int]) -> Confusion | None:
+    # The labels that the model has learnt from say nothing of how good it is.
+    placed = placed.filter(placed["confidence"].to_numpy() < GIVEN)
     placed = placed.select(["label", "cluster"]).drop_null()
     coded = placed["label"].combine_chunks().dictionary_encode()
     if not 1 < len(coded.dictionary) <= _MAX_LABELS:
@@ -269,6 +278,25 @@ def _confusion(placed: pa.Table, topics: list[int]) -> Confusion | None:
     table = count_by_topic(ranks[coded.indices.to_numpy()], placed["cluster"].to_numpy(), topics)
     counts = table[:, topics].tolist()
     return {"labels": [*labels], "counts": counts, "nmi": table_nmi(table), "ari": table_ari(table)}
+
+
+def _categories(summary: FitSummary) -> Categories | None:
+    if not (learnt := summary.categories):
+        return None
+    names = learnt["names"]
+    table = np.array(learnt["confusion"] or np.zeros((len(names),) * 2), np.int64)
+    wrong = table - np.diag(table.diagonal())
+    each: list[Category] = [
+        {
+            "name": name,
+            "examples": learnt["examples"][n],
+            "recall": float(table[n, n] / table[n].sum()) if table[n].any() else None,
+            "taken_for": names[wrong[n].argmax()] if wrong[n].any() else None,
+            "mistakes": int(wrong[n].max()),
+        }
+        for n, name in enumerate(names)
+    ]
+    return {"each": each, "accuracy": summary.accuracy, "left_out": learnt["left_out"]}
 
 
 def _set_aside(assigned: pa.Table) -> SetAside:

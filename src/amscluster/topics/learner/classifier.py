@@ -6,12 +6,10 @@ vary within classes and so say little. These come from linear discriminant analy
 expectation maximisation. They count for less as the examples grow in number.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import softmax
 
-from amscluster.embed.linear import ridge
+from amscluster.embed.linear import LinearClassifier, ridge
 from amscluster.embed.rows import Rows
 from amscluster.topics.learner.graph import Examples
 from amscluster.util.norms import scale_rows
@@ -23,18 +21,6 @@ _ROUNDS = 4
 _RIDGE_WEIGHT, _DISCRIMINANT_WEIGHT, _SIZE_WEIGHT = 8, 0.25, 0.6
 _FEW, _FADING = 5, 0.4  # with n examples a class, the unlabelled count (n / _FEW) ** -_FADING
 _FOLDS = 5
-
-
-@dataclass(frozen=True)
-class LinearClassifier:
-    weights: np.ndarray  # the terms and then the points' dimensions, by the classes
-    offsets: np.ndarray
-
-    def scores(self, rows: Rows) -> np.ndarray:
-        """Logits, documents by classes."""
-        # In double precision, a document's scores do not depend on its place in the batch.
-        wide = Rows(rows.terms, rows.vectors.astype(np.float64))
-        return wide.times(self.weights) + self.offsets
 
 
 def fit_classifier(rows: Rows, examples: Examples, n_given: int | None = None) -> LinearClassifier:

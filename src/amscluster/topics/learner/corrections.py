@@ -11,7 +11,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from amscluster.topics.changes import TopicClassifier
+from amscluster.topics.changes import Step, TopicClassifier
+from amscluster.topics.learner.graph import Examples
 from amscluster.topics.learner.members import like_examples
 from amscluster.topics.learner.sample_graph import SampleGraph
 from amscluster.topics.summary import NO_CLUSTER
@@ -21,6 +22,7 @@ _SHARED_NEIGHBOURS = 2  # make two documents resemble each other, as being neigh
 # If a fifth of all documents are misplaced, a group that is wholly so draws five times its share
 # of the moves.
 _CONCENTRATION = 5
+_ENOUGH = 5  # answers for a topic
 _NEARLY_ALL = 0.7  # a pattern with this share of the moves needs no such proof
 
 
@@ -52,6 +54,29 @@ def lessons(
             is_dense = (len(pattern) - 2) / len(moved) >= _CONCENTRATION * share
             if is_dense or len(pattern) >= _NEARLY_ALL * len(moved):
                 yield replace(classifier, sources=sources.tolist())
+
+
+def refiling(
+    graph: SampleGraph, topics: np.ndarray, subtopics: np.ndarray, answers: Examples
+) -> list[Step]:
+    """The step that files all documents as the `answers` do, whose classes are topic ids.
+
+    Unlike moves, answers to questions are a fair sample, so all of them teach. A topic with few
+    answers also learns from its most central members, unless the answers are against it.
+    """
+    points, guessed = graph.rows.vectors, answers[:0]
+    is_asked = np.isin(np.arange(len(graph)), answers.rows)
+    for topic in np.unique(topics[topics >= 0]).tolist():
+        given = np.count_nonzero(answers.classes == topic)
+        if given or np.count_nonzero(topics[answers.rows] == topic) < FEWEST_MOVES:
+            members = np.flatnonzero((topics == topic) & ~is_asked)
+            central = np.argsort(points[members] @ -points[members].sum(axis=0), kind="stable")
+            # The rows are in random order, so these are spread over the topic's central half.
+            rows = np.sort(members[central[: (len(members) + 1) // 2]])[: max(_ENOUGH - given, 0)]
+            guessed += Examples(rows, np.full(len(rows), topic))
+    if len(np.unique((answers + guessed).classes)) < 2:
+        return []
+    return [graph.refiling(answers, guessed, topics, subtopics)]
 
 
 def _patterns(graph: SampleGraph, rows: np.ndarray) -> Iterator[np.ndarray]:

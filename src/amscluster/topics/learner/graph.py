@@ -23,7 +23,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Examples":
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Examples":
         return Examples(self.rows[chosen], self.classes[chosen])
 
     def __add__(self, more: "Examples") -> "Examples":

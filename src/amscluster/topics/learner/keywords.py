@@ -24,15 +24,18 @@ _PEAK = 20  # documents that show how high a class's scores go
 _SHARE, _FEWEST, _MOST = 0.4, 3, 100  # of the documents that mention a class, taken as examples
 
 
-def keyword_examples(graph: DocumentGraph, uses: Sequence[np.ndarray]) -> Examples:
+def keyword_examples(
+    graph: DocumentGraph, uses: Sequence[np.ndarray], taken: np.ndarray
+) -> Examples:
     """The surest documents of each class, whose `uses` are the `mentions` of its keywords.
 
-    A class whose keywords no document has gets none.
+    A class whose keywords no document has gets none. The rows `taken` are never chosen.
     """
     scores = np.column_stack([_keyword_scores(graph, each) for each in uses])
     ranked = np.sort(np.column_stack([scores, np.zeros(len(graph))]), axis=1)
     leads = scores - np.where(scores == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
     is_free, chosen = np.ones(len(graph), bool), {}
+    is_free[taken] = False
     # The rarest class chooses first, so that it is not left without a document.
     for number in np.argsort([each.any(axis=1).sum() for each in uses], kind="stable").tolist():
         rows = np.flatnonzero(uses[number].any(axis=1) & is_free)

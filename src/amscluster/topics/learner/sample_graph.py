@@ -6,19 +6,21 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
+from amscluster.cluster.groups import means
 from amscluster.embed.graph import neighbour_graph
 from amscluster.embed.linear import latent_points, ridge
 from amscluster.embed.rows import Rows
 from amscluster.text.weights import inverse_frequencies
-from amscluster.topics.changes import TopicClassifier, stored_features
-from amscluster.topics.learner.graph import DocumentGraph
+from amscluster.topics.changes import Refiling, TopicClassifier, stored_features
+from amscluster.topics.learner.classifier import fit_classifier
+from amscluster.topics.learner.graph import DocumentGraph, Examples
 from amscluster.util.norms import row_squares, unit_rows
 
 _LATENT_DIMENSIONS, _LATENT_WEIGHT = 32, np.float32(0.25)
 _POINT_WEIGHT = np.float32(0.3)  # in a claim, beside terms of about unit length
 _FOLDS = 4
 _PENALTY, _STEPS = 0.5, 8
-_CLAIM_TERMS = 3000
+_CLAIM_TERMS, _REFILING_TERMS = 3000, 10_000
 _BELONGS, _CLAIMED = 0.35, 0.42  # of a usual member's score
 
 
@@ -92,6 +94,35 @@ class SampleGraph(DocumentGraph):
         low = np.quantile(np.where(members, 0, fitted), 0.999, method="higher") * 1.01
         high = np.quantile(fitted[members], 0.05) * 0.99
         return replace(claim, threshold=float(max(np.clip(border, min(low, high), high), 0.01)))
+
+    def refiling(
+        self, given: Examples, guessed: Examples, topics: np.ndarray, subtopics: np.ndarray
+    ) -> Refiling:
+        """The step that files every document as the examples are. Their classes are topic ids.
+
+        `topics` and `subtopics` are the rows' places now.
+        """
+        ids, classes = np.unique((given + guessed).classes, return_inverse=True)
+        rows = Rows(self._rows.terms, self.rows.vectors)
+        fitted = fit_classifier(rows, Examples((given + guessed).rows, classes), len(given))
+        weights, direction = np.split(fitted.weights, [len(self._terms)])
+        strengths = np.abs(weights).max(axis=1)
+        kept = np.sort(
+            np.argsort(-strengths, kind="stable")[
+                : min(_REFILING_TERMS, np.count_nonzero(strengths))
+            ]
+        )
+        pairs, groups = np.unique(np.stack([subtopics, topics]), axis=1, return_inverse=True)
+        return Refiling(
+            np.unique(topics[topics >= 0]).tolist(),
+            ids.tolist(),
+            self._terms[kept],
+            (weights * self._rarity[:, None])[kept].ravel(),
+            direction.ravel(),
+            fitted.offsets.tolist(),
+            pairs.T.tolist(),
+            unit_rows(means(rows.vectors, groups)).ravel(),
+        )
 
     def taken_by(self, classifier: TopicClassifier) -> np.ndarray:
         return classifier.scores(*self._evidence) > classifier.threshold

@@ -29,6 +29,7 @@ def new_topics(
     updates: Sequence[TopicChanges],
     openings: Openings,
     options: TextOptions,
+    only_subtopics: bool = False,
 ) -> TopicChanges:
     """What the newest batch adds to the `fitted` topics and to those of the earlier `updates`."""
     known, number = sum(updates, fitted), len(updates) + 1
@@ -45,6 +46,8 @@ def new_topics(
         every = known + found
         claimed = {s.topic for s in every.steps if isinstance(s, TopicClassifier) and not s.divides}
         home = parent_topic(sample, subject, clusters, sorted(claimed))
+        if home is None and only_subtopics:
+            home = int(np.bincount(clusters[subject.members].clip(min=0)).argmax())
         if divides := home is not None and home not in claimed:
             subject = replace(subject, members=subject.members & (clusters == home))
         if not is_large_enough(sample, subject, home is not None):
