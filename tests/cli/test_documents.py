@@ -37,6 +37,7 @@ def test_cluster_writes_a_row_for_each_document(run):
     folder, rows, printed = run
     table = assignments(folder / "out")
     ours = ["id", "cluster", "confidence", "cluster_name", "subtopic", "subtopic_name", "story"]
+    ours += ["second_cluster", "second_cluster_name"]
     assert list(table) == [*ours, "date", "title", "标题", "类别", "日期", "input_cluster"]
     assert table["id"] == [row[0] for row in rows]
     _, titles, texts, *_ = zip(*rows, strict=True)

@@ -220,10 +220,10 @@ def test_transform_agrees_with_predict_and_serves_in_a_pipeline(model):
 
 
 def test_a_text_on_two_subjects_has_both_topics():
-    mixed = [f"{a} {b}" for a, b in zip(LATER[:20], LATER[20:40], strict=True)]
+    mixed = [f"{a} {b}" for a, b in zip(LATER[60:], LATER[20:40], strict=True)]
     table = TextClusterer(4).fit(TEXTS).update(mixed[:10]).documents_.to_pandas()
     plain, both = table[:400], table[400:].query("second_cluster >= 0")
     assert (plain.second_cluster == -1).all()
     assert len(both) >= 8
     pairs = {frozenset(pair) for pair in zip(both.cluster, both.second_cluster, strict=True)}
-    assert pairs == {frozenset(plain.cluster[[0, 150]])}
+    assert pairs == {frozenset(plain.cluster[[399, 150]])}

@@ -61,6 +61,9 @@ CHANGES = {
     "embedding_prompt": ("query: ", FIT),
     "vectors": ("vectors.npy", FIT),
     "sample_size": (50, FIT),
+    "learn_from": ("kind", FIT),
+    "categories": ("categories.yaml", FIT),
+    "only_categories": (True, FIT),
     "shards": (3, SHARDS),
     # tests/crawler/test_config.py has a row for each of its keys, and test_sample.py runs some.
     "crawl": ({"per_category": 7}, ALWAYS),
@@ -72,7 +75,9 @@ def change(project, *keys):
     shutil.copy(project.folder / "news.parquet", project.folder / "copy")
     (project.folder / "words.txt").write_text("学校\n今年以来\n", "utf-8")
     np.save(project.folder / "vectors.npy", np.random.default_rng(0).normal(size=(60, 4)))
-    for key in (*keys, *["embedding_model"] * ("embedding_prompt" in keys)):
+    (project.folder / "categories.yaml").write_text("学校: [学生, 老师]\n", "utf-8")
+    needs = {"embedding_prompt": "embedding_model", "only_categories": "categories"}
+    for key in (*keys, *(needs[key] for key in keys if key in needs)):
         section, _, name = key.partition(".")
         value = CHANGES[key][0]
         project.config[section] = project.config.get(section, {}) | {name: value} if name else value
@@ -111,6 +116,18 @@ def test_changes_end_in_the_results_of_a_clean_run(project, finished, tmp_path):
     clean.run(*UNDRAWN)
     assert project.results() == clean.results() != finished.results()
     assert not project.pending(*UNDRAWN)
+
+
+def test_categories_change_the_topics_and_nothing_of_the_study(project, finished):
+    change(project, "learn_from", "categories", "only_categories")
+    project.run(*UNDRAWN)
+    now, before = project.results(), finished.results()
+    assert now["clusters/assignments.parquet"]["cluster_name"] == list("ab") * 30
+    study = [name for name in before if name.split("/")[0] in ("matrices", "clusterings", "ams")]
+    assert study
+    assert [now[name] for name in study] == [before[name] for name in study]
+    (project.folder / "categories.yaml").write_text("医院:\n", "utf-8")
+    assert project.pending(*UNDRAWN)["fit"] == 1
 
 
 def test_adding_and_removing_parts_of_the_grid(project, finished):

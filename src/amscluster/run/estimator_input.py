@@ -61,9 +61,7 @@ def with_labels(documents: pa.Table, labels: Any) -> pa.Table:
     spelt = [spell(each.item() if isinstance(each, np.generic) else each) for each in labels]
     if len(spelt) != len(documents):
         raise InputError(f"learn_from has {len(spelt)} values for {len(documents)} texts.")
-    column = pa.array(
-        [None if each in ("-1", *_MISSING) else each for each in spelt], pa.string()
-    )
+    column = pa.array([None if each in ("-1", *_MISSING) else each for each in spelt], pa.string())
     return documents.set_column(documents.column_names.index("label"), "label", column)
 
 

@@ -9,7 +9,7 @@ from amscluster.topics.summary import NO_CLUSTER
 from amscluster.util.norms import unit_rows
 
 _DOUBTFUL = 0.8  # the confidence below which a document may have a second topic
-_NEARLY_AS_NEAR = 0.4  # of the cosine with its own topic's centre
+_NEARLY_AS_NEAR = 0.3  # of the cosine with its own topic's centre
 _MEMBERS = 200  # that give a topic's centre
 _BLOCK = 100_000
 
