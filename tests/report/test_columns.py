@@ -9,7 +9,7 @@ from commands import amscluster
 from report.news import NEWS, assignments, save
 from report.page_actions import saved
 
-from amscluster.run.results import columns
+from amscluster.run import columns
 
 SEEN = date(2024, 4, 1)
 GIVEN = NEWS[60:70].assign(date="2024/3/5", seen=SEEN)

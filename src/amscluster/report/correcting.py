@@ -18,7 +18,7 @@ from amscluster.run.folder import changing
 from amscluster.run.index import run_folder
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import Overview
-from amscluster.topics.summary import HIDDEN, NO_CLUSTER
+from amscluster.run.results.tree_table import HIDDEN, NO_CLUSTER
 from amscluster.util.errors import InputError
 from amscluster.util.parquet_files import read_table
 

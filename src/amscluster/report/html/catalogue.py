@@ -119,7 +119,7 @@ def _counted(topics: np.ndarray) -> list[tuple[int, int]]:
 
 def _saved_columns(edited: "EditedRun") -> tuple[list[tuple[str, str | None]], dict[str, pa.Array]]:
     """The columns of the page's CSV, and the values of those that are in no shard and no names."""
-    from amscluster.run.results.columns import columns_of
+    from amscluster.run.columns import columns_of
 
     saved = []
     packed: dict[str, pa.Array] = {}

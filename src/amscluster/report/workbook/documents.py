@@ -14,7 +14,7 @@ from amscluster.report.workbook.reorder import Reordered
 from amscluster.report.workbook.row_order import RowOrder
 from amscluster.report.workbook.sheets import Column, Sheet, Style, text_width, width_for
 from amscluster.report.workbook.wording import Say
-from amscluster.run.results.columns import columns_of, document_tables
+from amscluster.run.columns import columns_of, document_tables
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.quoting import readable_column
 from amscluster.util.arrays import as_text, beside, blank_to_null, is_text

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from amscluster.corpus.files import check_exists
 from amscluster.corpus.tables.formats import stream_sheets
-from amscluster.run.results.columns import COLUMNS
+from amscluster.run.columns import COLUMNS
 from amscluster.util.arrays import as_text
 from amscluster.util.errors import InputError
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from amscluster.run.results.columns import COLUMNS, document_tables
+from amscluster.run.columns import COLUMNS, document_tables
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.util.arrays import beside
 from amscluster.util.atomic import atomic

@@ -5,9 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.stories.days import UNDATED, day_numbers
-from amscluster.topics.summary import COLUMN_OF, NO_CLUSTER, Topic
+from amscluster.topics.summary import COLUMN_OF, HIDDEN, NO_CLUSTER, Topic
 
-__all__ = ["COLUMN_OF", "NO_CLUSTER", "story_table", "topic_table"]
+__all__ = ["COLUMN_OF", "HIDDEN", "NO_CLUSTER", "story_table", "topic_table"]
 
 TOPICS_SCHEMA = pa.schema(
     {

@@ -4,17 +4,21 @@ assignments.parquet and .csv, the workbook and the CSV that the page saves all t
 COLUMNS, so a new column is one entry there.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from amscluster.run.archive import OWN
-from amscluster.run.results.edited_run import EditedRun
-from amscluster.run.results.tree_table import COLUMN_OF
+from amscluster.topics.summary import COLUMN_OF
 from amscluster.util.language import Words
+
+if TYPE_CHECKING:  # `edit --from` reads the headings, and the results come after the edits
+    from amscluster.run.results.edited_run import EditedRun
 
 Output = Literal["assignments", "workbook", "page"]
 Values: TypeAlias = pa.Array | pa.ChunkedArray
