@@ -11,6 +11,7 @@ dependencies:
   - cycler
   - feedparser
   - filelock
+  - flask
   - jieba
   - jinja2
   - jmespath
@@ -32,6 +33,8 @@ dependencies:
   - scikit-learn
   - scipy
   - threadpoolctl
+  - waitress
+  - werkzeug
   # conda-forge lacks these, or has only older releases.
   - pip:
       - chardet>=7.8,<8

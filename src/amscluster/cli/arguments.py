@@ -62,6 +62,10 @@ def build_parser() -> argparse.ArgumentParser:
     add_edit_options(edit)
     edit.add_argument("--take-back", action="store_true", help="delete the last correction")
 
+    page = command("open", "server.command.serve", "read and correct a run in the browser")
+    _add_run(page)
+    page.add_argument("--no-browser", action="store_true", help="only print the address")
+
     export = command("export", "export.export", "write a run as an .xlsx workbook")
     _add_run(export)
     export.add_argument("--out", type=Path, required=True, metavar="FILE.xlsx", help="the workbook")
@@ -122,7 +126,7 @@ def read_options(args: argparse.Namespace) -> ReadOptions:
 
 
 def _lazily(handler: str) -> Callable[[argparse.Namespace], None]:
-    module, function = handler.split(".")
+    module, function = handler.rsplit(".", 1)
 
     def handle(args: argparse.Namespace) -> None:
         command = getattr(import_module(f"amscluster.cli.{module}"), function)

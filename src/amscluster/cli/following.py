@@ -2,11 +2,13 @@
 
 import argparse
 import json
+from pathlib import Path
 
 from amscluster.cli.arguments import read_options
 from amscluster.cli.console import progress_bars, say, show_edited, show_update
 from amscluster.corpus.dates import parse_date
 from amscluster.corpus.id_lists import listed_ids
+from amscluster.corpus.options import ReadOptions
 from amscluster.report.correcting import correct, outcome_lines, take_back
 from amscluster.report.outputs import write_outputs
 from amscluster.run.edits.folder import FolderEdits
@@ -15,9 +17,11 @@ from amscluster.run.folder import RunFolder, changing
 from amscluster.run.index import run_folder, workflow_folder_of
 from amscluster.run.inputs import add_input
 from amscluster.run.model_folder import load_options
+from amscluster.run.new_documents import BatchCounts
 from amscluster.run.removal import remove_documents, select, undo_update, versions_of
 from amscluster.run.results.overview import Overview
 from amscluster.util.errors import InputError
+from amscluster.util.progress import SILENT, Progress
 
 _LISTED = 5
 
@@ -25,21 +29,34 @@ _LISTED = 5
 def update(args: argparse.Namespace) -> None:
     folder = run_folder(args.run)
     with progress_bars() as progress, changing(folder, args.run_input) as opened:
-        edits = FolderEdits(folder, opened.run(progress))
-        progress.start("Reading")
-        counts = add_input(
-            opened.archive,
+        counts, overview = add_documents(
+            opened,
             args.input,
             read_options(args),
             args.vectors,
+            progress,
             new_ids=args.new_ids,
             restore=args.restore,
         )
-        run = opened.run(progress)
-        progress.start("Reporting")
-        overview = write_outputs(run, opened.model, edits, opened.staging)
     say(*counts.lines(args.input))
     show_update(overview, counts.stored, folder)
+
+
+def add_documents(
+    opened: RunFolder,
+    path: Path,
+    options: ReadOptions,
+    vectors: Path | None = None,
+    progress: Progress = SILENT,
+    **flags: bool,
+) -> tuple[BatchCounts, Overview]:
+    """Add an input to a folder that is being changed, with `add_input`'s flags, and report anew."""
+    edits = FolderEdits(opened.path, opened.run(progress))
+    progress.start("Reading")
+    counts = add_input(opened.archive, path, options, vectors, **flags)
+    run = opened.run(progress)
+    progress.start("Reporting")
+    return counts, write_outputs(run, opened.model, edits, opened.staging)
 
 
 def undo(args: argparse.Namespace) -> None:

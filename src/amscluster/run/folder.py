@@ -61,7 +61,7 @@ class RunFolder:
 @contextmanager
 def reading(path: Path, moved_input: Path | None = None) -> Iterator[RunFolder]:
     """A run's folder, which stays as it is. What has to be converted or mended is not kept."""
-    _check_is_run(path)
+    check_is_run(path)
     with TemporaryDirectory() as scratch:
         yield _opened(path, Path(scratch), moved_input)
 
@@ -75,7 +75,7 @@ def changing(
     The block must write the outputs again, unless they are kept until a later step does so.
     `moved_input` is where the input of a run that holds no texts is now.
     """
-    _check_is_run(path)
+    check_is_run(path)
     with _transaction(path, (), keep_outputs) as staging:
         yield (opened := _opened(path, staging, moved_input))
         delete_files(staging, opened.storage.deleted)
@@ -128,7 +128,7 @@ def _transaction(path: Path, inputs: Iterable[Path], keep_outputs: bool) -> Iter
         yield staging
 
 
-def _check_is_run(path: Path) -> None:
+def check_is_run(path: Path) -> None:
     if not (is_run(path) or is_format_2(path) or is_format_1(path)):
         cause = f"it has no {ARCHIVE}/" if path.is_dir() else "there is no such folder"
         raise InputError(f"{path} is not the output folder of a run on documents: {cause}.")

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from amscluster.util.atomic import rename
@@ -21,11 +21,16 @@ RESULT_NAMES = (
 EDITS_FILE = "edits.yaml"  # changed together with our files, but the user's, and so never listed
 ARCHIVE = "archive"  # a run's documents, which stay whatever else is written there
 _LOCK = ".amscluster.lock"
+_QUEUE = ".amscluster.queue.lock"  # at which commands wait while the folder is `held`
 _WORK = ".amscluster.partial"
 # Once the staged files have their list, the change has happened, and is finished after any kill.
 _NEW, _OLD = f"{_WORK}/new", f"{_WORK}/old"
 # Beside the staging folder: lists of earlier files that are to stay, and that are to go.
 _KEPT, _DELETED = "kept", "deleted"
+
+
+class BusyError(InputError):
+    """Another command is writing to the folder."""
 
 
 def check_output_folder(
@@ -127,15 +132,34 @@ def recover(path: Path) -> None:
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def held(path: Path, patience: float) -> Iterator[None]:
+    """Keep the folder to this thread for a short while. Commands wait for it, and do not fail.
+
+    One that is writing already has `patience` seconds to end.
+    """
+    with _queue(path):
+        with _writing(path, patience):
+            pass
+        yield
+
+
+def _queue(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(path.resolve() / _QUEUE, is_singleton=True)  # so that its holder may write
+
+
+@contextmanager
+def _writing(path: Path, patience: float = 0) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(path / _LOCK)
     try:
         path.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
+        with _queue(path) if (path / _QUEUE).exists() else nullcontext():
+            lock.acquire(timeout=patience)
     except Timeout:
-        raise InputError(f"Another run is writing to {path}. Wait for it to end.") from None
+        raise BusyError(f"Another run is writing to {path}. Wait for it to end.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be written to: {error.strerror}.") from error
     try:

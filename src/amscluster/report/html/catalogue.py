@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 
+from amscluster import __version__
 from amscluster.report.html.page import clip
 from amscluster.run.results.overview import Overview, first_reported
 from amscluster.run.results.timeline import days_of, usual_span
@@ -58,6 +60,7 @@ class Packed(TypedDict):
 
 
 class Catalogue(TypedDict):
+    basis: str  # a digest of what the outputs were made from
     first: int  # the row from which documents are covered; 0 below the limit
     count: int
     latest: int | None  # the first row of the latest update, if there has been one
@@ -65,6 +68,8 @@ class Catalogue(TypedDict):
     reprints: int
     unfit: list[tuple[int, int]]  # each topic, and its documents that do not fit it
     heirs: list[tuple[str, int, str, int]]  # a merged node's level and id, and then its heir's
+    corrected: int  # documents that the user has placed
+    edited: list[tuple[str, int]]  # the level and id of each node that the user has changed or made
     arrivals: list[tuple[int, int]]  # each topic, and its documents in the latest update
     subtopics: list[Subtopic]
     stories: list[tuple[int, str, int]]  # id, headline and size; the most wanted first
@@ -78,6 +83,14 @@ def read_catalogue(folder: Path) -> Catalogue:
     return json.loads((folder / CATALOGUE_FILE).read_bytes())
 
 
+def basis_of(edited: "EditedRun") -> str:
+    """It tells whether a folder's outputs show this run, and were written by this release."""
+    digest = xxhash.xxh3_64(json.dumps([__version__, [edit.key for edit in edited.edits]]).encode())
+    for values in (edited.run.keys, edited.placed["cluster"].to_numpy()):
+        digest.update(values.tobytes())
+    return digest.hexdigest()
+
+
 def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -> Catalogue:
     placed, first = edited.placed, first_reported(len(edited.placed))
     topics, days = placed["cluster"].to_numpy(), days_of(placed)
@@ -88,11 +101,13 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
     saved, columns = _saved_columns(edited)
     # `behind` says how many rows back the document that it reprints is.
     columns |= {"behind": pa.array(behind), "unfit": pa.array(unfit)}
+    columns["corrected"] = corrected = pc.and_not(placed["corrected"], placed["hidden"])
     columns = {name: values[first:] for name, values in columns.items()}
     ranks = _within_topic(placed["typicality"].to_numpy()[first:], topics[first:])
     columns["typicality"] = pa.array(ranks)
     subtopics = edited.at("subtopic").select(["id", "parent", "name", "keywords", "size"])
     return {
+        "basis": basis_of(edited),
         "first": first,
         "count": len(placed) - first,
         "latest": latest,
@@ -100,6 +115,8 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
         "reprints": int(np.count_nonzero(behind)),
         "unfit": _counted(topics[unfit]),
         "heirs": [(*node, *heir) for node, heir in edited.heirs.items() if heir[1] >= 0],
+        "corrected": int(np.count_nonzero(corrected.to_numpy())),
+        "edited": _edited_nodes(edited),
         "arrivals": _counted(topics[:0] if latest is None else topics[latest:]),
         "subtopics": [
             each | {"keywords": each["keywords"][:_KEYWORDS]} for each in subtopics.to_pylist()
@@ -115,6 +132,13 @@ def _counted(topics: np.ndarray) -> list[tuple[int, int]]:
     return list(
         zip(*(each.tolist() for each in np.unique(topics, return_counts=True)), strict=True)
     )
+
+
+def _edited_nodes(edited: "EditedRun") -> list[tuple[str, int]]:
+    """Those that the user has named, made, or merged others into."""
+    named = {(topic.level, topic.id) for topic in edited.amendments.topics if topic.by_user}
+    stories = {t.node for edit in edited.edits for t in edit.targets if t.node[0] == "story"}
+    return sorted(node for node in {*named, *stories, *edited.heirs.values()} if node[1] >= 0)
 
 
 def _saved_columns(edited: "EditedRun") -> tuple[list[tuple[str, str | None]], dict[str, pa.Array]]:

@@ -17,10 +17,10 @@ from amscluster.run.results.overview import (
     Overview,
 )
 
-__all__ = ["Study", "write_report"]
+__all__ = ["Study", "render_report", "write_report"]
 
 PAGE_BYTES = 9_500_000
-_PASSED_ON = ("first", "count", "latest", "dates", "columns", "saved", "heirs", "shards")
+_PASSED_ON = ("edited", "first", "count", "latest", "dates", "columns", "saved", "heirs", "shards")
 _VIEWS = {
     "neighbourhood": "近邻平滑",
     "diffusion": "扩散",
@@ -55,6 +55,18 @@ def write_report(
     texts: str = TEXTS_FOLDER,
 ) -> None:
     """Write one offline page of under 10 MB. `texts` leads from it to the catalogue's shards."""
+    save_page(render_report(overview, catalogue, study, path.parent, texts), path)
+
+
+def render_report(
+    overview: Overview,
+    catalogue: Catalogue,
+    study: Study | None = None,
+    folder: Path = Path(),
+    texts: str = TEXTS_FOLDER,
+    served: dict[str, Any] | None = None,
+) -> bytes:
+    """The page for a `folder`. With `served`, which its scripts get, it can change the run."""
     clusters, unfit = overview["clusters"], dict(catalogue["unfit"])
     left_out = unfit if overview["kind"] == "predict" else {}  # of the topics' sizes and shares
     clusters = [c | {"size": c["size"] - left_out.get(c["cluster"], 0)} for c in clusters]
@@ -66,6 +78,7 @@ def write_report(
         "overview": overview,
         "catalogue": catalogue,
         "texts": texts,
+        "served": served,
         "unfit": sum(unfit.values()),
         "left_out": left_out,
         "assigned": sum(cluster["size"] for cluster in clusters),
@@ -88,13 +101,13 @@ def write_report(
             shortened=detail is not _DETAILS[0],
             map=chart,
             data=_script_data(overview, catalogue, chart, detail)
-            | {"folder": texts, "edges": bars["edges"] if bars else []},
-            study=study and study_parts(study, path.parent, detail.image_bytes),
+            | {"folder": texts, "served": served, "edges": bars["edges"] if bars else []},
+            study=study and study_parts(study, folder, detail.image_bytes),
             **parts,
         )
         if len(page) <= PAGE_BYTES:
             break
-    save_page(page, path)
+    return page
 
 
 def _script_data(

@@ -42,6 +42,11 @@ def derived_changes(editor: Editor) -> TopicChanges:
     return sum(map(TopicChanges.from_json, parts), TopicChanges([]))
 
 
+def is_same_topic(held: np.ndarray, holds: np.ndarray) -> bool:
+    """Whether the documents that a topic held and holds, both flagged, are much the same."""
+    return bool(np.count_nonzero(held & holds) >= _UNCHANGED * np.count_nonzero(held | holds))
+
+
 def _renamed_topics(editor: Editor, taught: list[Step]) -> list[Topic]:
     """The topics that hold other documents than they were found with, described anew.
 
@@ -56,7 +61,7 @@ def _renamed_topics(editor: Editor, taught: list[Step]) -> list[Topic]:
     for node, topic in editor.topics.items():
         rows = editor.rows_until(max(latest, topic.added))
         was, holds = (each[COLUMN_OF[topic.level]][rows] == topic.id for each in (found, now))
-        is_changed = np.count_nonzero(was & holds) < _UNCHANGED * np.count_nonzero(was | holds)
+        is_changed = not is_same_topic(was, holds)
         # A topic that the user has made is described already, by the user's own words.
         if is_changed and holds.any() and not (editor.found[node].by_user and not was.any()):
             changed.append((node, max(latest, topic.added)))

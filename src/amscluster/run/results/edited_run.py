@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from amscluster.run.edits.apply import Corrected
+from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.kinds.watch import watches_among
 from amscluster.run.edits.places import merged_stories, places_after
 from amscluster.run.edits.targets import Node
@@ -24,11 +25,13 @@ class EditedRun:
     amendments: TopicChanges  # the fit's, the updates' and the user's
     # A row for each document: key, PLACE_COLUMNS, label, date, story, and as `original` the row
     # that it reprints, or its own. One that is `hidden` is in no topic, subtopic or story, and has
-    # no label or date here, so that no figure counts it.
+    # no label or date here, so that no figure counts it. One that is `corrected` is where the user
+    # put it by hand.
     placed: pa.Table
     tree: pa.Table  # topics.parquet
     heirs: dict[Node, Node]  # where each merged topic is now
     watches: dict[str, str]  # the saved searches' queries, by name
+    edits: list[Edit]
 
     @classmethod
     def of(cls, run: Run, corrected: Corrected) -> "EditedRun":
@@ -36,7 +39,8 @@ class EditedRun:
         stories = merged_stories(run.stories, corrected.heirs)
         originals = run.history.originals
         is_hidden = (stories == HIDDEN) | np.isin(originals, originals[corrected.junk])
-        is_hidden[[*corrected.moves]] = False  # the user's own placements stand
+        is_corrected = np.isin(np.arange(len(stories)), [*corrected.moves])
+        is_hidden &= ~is_corrected  # the user's own placements stand
         is_hidden |= places["cluster"] == HIDDEN
         for name in ("cluster", "subtopic"):
             places[name][is_hidden] = NO_CLUSTER
@@ -49,13 +53,13 @@ class EditedRun:
         placed = pa.table(
             {"hash": run.columns("assigned", ["hash"])["hash"], **places, "hidden": is_hidden}
             | {"label": facts["label"], "date": facts["date"]}
-            | {"story": stories, "original": originals}
+            | {"story": stories, "original": originals, "corrected": is_corrected}
         )
         told = story_table(_renamed(run.headlines(), corrected.story_names), placed)
         tables = topic_table(corrected.topics, placed), told.filter(pc.field("size") > 0)
         amendments = TopicChanges(corrected.topics, run.found.steps + corrected.steps)
-        watches = watches_among(corrected.edits)
-        return cls(run, amendments, placed, pa.concat_tables(tables), corrected.heirs, watches)
+        tree, edits = pa.concat_tables(tables), corrected.edits
+        return cls(run, amendments, placed, tree, corrected.heirs, watches_among(edits), edits)
 
     def at(self, level: str) -> pa.Table:
         return self.tree.filter(pc.equal(self.tree["level"], level))

@@ -59,7 +59,7 @@ explorer.addEventListener("change", ({ target }) => {
 });
 find("#reset").addEventListener("click", reset);
 document.addEventListener("keydown", (event) => {
-  if (event.isComposing || event.repeat || find("#reader").open) return;
+  if (event.isComposing || event.repeat || find("dialog[open]")) return;
   if (event.key === "Escape") reset();
   if (event.key === "/" && !event.target.matches("input")) {
     event.preventDefault();

@@ -23,9 +23,10 @@ const articleList = (() => {
       element("span", swatch(row), (level && subtopics.get(column.subtopic[row])?.name) || topicOf(row).name),
       level !== "story" && column.behind[row] && element("em", say("reprint", "转载")),
       column.unfit[row] && element("em", say("fits no topic", "与各主题不符")),
+      correctionMark(row),
       orderOf(state) === "doubtful" && element("span", `${say("confidence", "置信度")} ${(column.confidence[row] / 100).toFixed(2)}`),
       id,
-    ));
+    ), ticks.box(row));
     item.dataset.row = row;
     function show(article) {
       fill(link, highlighted(headline(article, row), state.q));

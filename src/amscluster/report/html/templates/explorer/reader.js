@@ -14,6 +14,7 @@ const reader = (() => {
         element("time", whenOf(row)),
         column.topic[row] >= 0 && element("span", `${say("confidence", "置信度")} ${(column.confidence[row] / 100).toFixed(2)}`),
         column.unfit[row] && element("em", say("fits no topic", "与各主题不符")),
+        correctionMark(row),
         original !== row && articleLink(original, "a", say("reprint of another", "转载自另一篇")),
         story >= 0 && nodeLink({ level: "story", id: story }, "a.story", say("Story: ", "事件："), shortened(storyName(story), 40)),
       ],
@@ -76,6 +77,7 @@ const reader = (() => {
   });
 
   return {
+    body,
     show(state) {
       const wanted = "doc" in state ? JSON.stringify([state, say("en", "zh")]) : null;
       if (wanted === shown) return;

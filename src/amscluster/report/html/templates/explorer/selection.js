@@ -27,9 +27,10 @@ function select(state, found) {
   const isDated = "from" in state || "to" in state;
   const [from, to] = [state.from ? dayOf(state.from) : NO_DAY + 1, state.to ? dayOf(state.to) : Infinity];
   const start = state.latest ? Math.max((run.latest ?? Infinity) - run.first, 0) : 0;
+  const flags = FLAGS.filter((name) => name in state).map((name) => column[name]);
   const [rows, atAnyDate, anywhere] = [[], [], []];
   for (let row = start; row < run.count; row++) {
-    if (column.hidden?.[row]) continue;
+    if (column.hidden?.[row] || flags.some((flag) => !flag?.[row])) continue;
     if ((found && !found.strengths[row]) || (state.unfit && !column.unfit[row]) || (state.fit && column.unfit[row])) continue;
     const isInNode = !level || column[level][row] === state[level];
     const isInDates = !isDated || (column.day[row] >= from && column.day[row] <= to);

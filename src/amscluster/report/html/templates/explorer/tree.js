@@ -6,7 +6,7 @@ function showTree(selection) {
   const isOpen = (node) => nodes.some((each) => each.level === node.level && each.id === node.id);
 
   function entry(node, count, ...label) {
-    const link = nodeLink(node, "a", label, element("b.count", number(count)));
+    const link = nodeLink(node, "a", label, editedMark(node), element("b.count", number(count)));
     link.dataset.node = `${node.level}-${node.id}`;
     if (node.level === (level === "story" ? "subtopic" : level) && (!level || isOpen(node))) link.ariaCurrent = "true";
     if (node.level) link.style.setProperty("--share", count / most);

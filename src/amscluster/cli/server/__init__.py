@@ -1,0 +1,1 @@
+"""amscluster open: a local web server for a run's report, with corrections by hand."""
