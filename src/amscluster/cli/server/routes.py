@@ -41,6 +41,7 @@ class _Download(BaseModel):
 
 def create_app(run: ServedRun) -> Flask:
     app = Flask(__name__, static_folder=None)
+    app.name = "server"  # its log is not ours, which would show a fault without the traceback
 
     @app.get("/")
     @app.get("/report.html")

@@ -92,9 +92,10 @@ class ServedRun:
         with self._changing() as (opened, now):
             if [edit.key for edit in seen.edits] != [edit.key for edit in now.edits]:
                 raise OutdatedError(("Other corrections have been made", "又有了其他更正"))
+            if not now.edits:
+                raise InputError("There is no correction to undo.")
             run = opened.run()
-            edits = FolderEdits(self.folder, run)
-            edits.take_back()
+            edits = FolderEdits(self.folder, run, without_last=1)
             write_outputs(run, opened.model, edits, opened.staging)
 
     def add(self, files: Sequence[FileStorage]) -> BatchCounts:

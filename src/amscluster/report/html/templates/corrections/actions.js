@@ -3,7 +3,7 @@
 // A subject is a node of the tree, or { rows }, or { query }.
 const targetOf = ({ level, id }) => `${{ topic: "", subtopic: "s", story: "story" }[level]}${id}`;
 const quoted = (name) => `“${shortened(name, 40)}”`;
-const rowsOf = ({ rows }) => ({ rows: rows.map((row) => row + run.first) });
+const runRows = ({ rows }) => ({ rows: rows.map((row) => row + run.first) });
 
 const ACTIONS = {
   rename: {
@@ -49,21 +49,21 @@ const ACTIONS = {
     label: () => say("Move…", "移动…"),
     title: ({ rows }) => say(`Move ${documentsIn(rows.length)}`, `移动 ${documentsIn(rows.length)}`),
     fields: () => [choiceField(say("To", "移至"), topicOptions({ level: "subtopic" })), followingNote()],
-    entry: (subject, { to }) => ({ move: rowsOf(subject), to, learn: true }),
+    entry: (subject, { to }) => ({ move: runRows(subject), to, learn: true }),
     done: ({ rows }) => say(`Moved ${documentsIn(rows.length)}.`, `已移动 ${documentsIn(rows.length)}。`),
   },
   new: {
     label: () => say("New topic…", "新建主题…"),
     title: ({ rows }) => say(`Make a topic of ${documentsIn(rows.length)}`, `用 ${documentsIn(rows.length)}新建主题`),
     fields: () => [nameField(""), followingNote()],
-    entry: (subject, { name }) => ({ new: name, documents: rowsOf(subject) }),
+    entry: (subject, { name }) => ({ new: name, documents: runRows(subject) }),
     done: (_, { name }) => say(`Made the topic ${quoted(name)}.`, `已新建主题${quoted(name)}。`),
   },
   hideArticles: {
     label: () => say("Hide…", "隐藏…"),
     title: ({ rows }) => say(`Hide ${documentsIn(rows.length)}`, `隐藏 ${documentsIn(rows.length)}`),
     fields: () => hidingNote(),
-    entry: (subject) => ({ hide: rowsOf(subject), learn: true }),
+    entry: (subject) => ({ hide: runRows(subject), learn: true }),
     done: ({ rows }) => say(`Hid ${documentsIn(rows.length)}.`, `已隐藏 ${documentsIn(rows.length)}。`),
   },
 };
