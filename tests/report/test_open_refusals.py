@@ -94,14 +94,14 @@ def test_a_link_out_of_the_run_is_not_followed(server):
 @pytest.mark.parametrize(
     ("entry", "said"),
     [
-        ({"rename": "99", "to": "x"}, "There is no topic 99"),
-        ({"rename": "0", "to": " "}, "Expected some text"),
+        ({"rename": "99", "to": "x"}, "there is no topic 99"),
+        ({"rename": "0", "to": " "}, "expected some text"),
         ({"rename": "0", "to": "\ud800"}, "JSON"),
         ({"move": {"rows": [10**30]}, "to": "0"}, "rows of some"),
         ({"move": {"rows": [-1]}, "to": "0"}, "rows of some"),
-        ({"move": {"rows": []}, "to": "0"}, "Expected the ids"),
+        ({"move": {"rows": []}, "to": "0"}, "expected the ids"),
         ({"move": "@../private.js", "to": "0"}, "no document with the id"),
-        ({"from": "../private.js"}, "An edit starts with"),
+        ({"from": "../private.js"}, "an edit starts with"),
     ],
 )
 def test_a_bad_entry_is_named_and_its_companions_wait(server, entry, said):
@@ -115,7 +115,7 @@ def test_bad_requests(server):
     assert server.send("edits")[0] == 405
     assert server.send("workbook.xlsx?language=fr")[0] == 400
     assert "Reload" in server.edit("of another server", RENAME, status=409)["error"][0]
-    assert "no correction" in server.json("undo", {"version": server.tab()}, 400)["error"][0]
+    assert "edits.yaml" in server.json("undo", {"version": server.tab()}, 400)["error"][0]
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,14 @@ def outcome_lines(outcome: Outcome) -> Iterator[str]:
             yield f"Topic {id} is now called {name}; it was {earlier}."
 
 
+def shifts_between(was: np.ndarray, now: np.ndarray, among: np.ndarray) -> list[Shift]:
+    """How the rows that `among` flags went from the topics in `was` to those in `now`."""
+    rows = np.flatnonzero((was != now) & among)
+    pairs, which = np.unique(np.stack([was[rows], now[rows]]), axis=1, return_inverse=True)
+    shifts = [Shift(a, b, rows[which.ravel() == n]) for n, (a, b) in enumerate(pairs.T.tolist())]
+    return sorted(shifts, key=lambda shift: -len(shift.rows))
+
+
 def _documents(count: int, kind: str = "") -> str:
     return f"{count:,} {kind}document{'s' * (count != 1)}"
 
@@ -112,12 +120,9 @@ def _changed(folder: Path, new: list[Edit], dropped: int, moved_input: Path | No
     was, now = _topics(before), _topics(edited.placed)
     is_own = np.zeros(len(now), bool)
     is_own[[*corrected.moves]] = True
-    rows = np.flatnonzero((was != now) & ~is_own)
-    pairs, which = np.unique(np.stack([was[rows], now[rows]]), axis=1, return_inverse=True)
-    shifts = [Shift(a, b, rows[which.ravel() == n]) for n, (a, b) in enumerate(pairs.T.tolist())]
+    shifts = shifts_between(was, now, ~is_own)
     named = before.group_by(["cluster", "cluster_name"]).aggregate([]).drop_null()
     names = dict(zip(*named.to_pydict().values(), strict=True))
-    shifts.sort(key=lambda shift: -len(shift.rows))
     return Outcome(overview, entries, int(np.count_nonzero((was != now) & is_own)), shifts, names)
 
 

@@ -8,7 +8,7 @@ from flask import Flask, Response, abort, request, send_file
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import HTTPException
 
-from amscluster.cli.server.served_run import PLACE, ServedRun
+from amscluster.cli.server.served_run import ServedRun
 from amscluster.cli.server.snapshot import OutdatedError
 from amscluster.report.html.catalogue import TEXTS_FOLDER
 from amscluster.run.edits.edit import MAX_LISTED
@@ -71,22 +71,25 @@ def create_app(run: ServedRun) -> Flask:
 
     @app.post("/undo")
     def undo() -> dict[str, Any]:
-        run.undo(_FromPage.model_validate_json(_body()).version)
-        return {}
+        return run.undo(_FromPage.model_validate_json(_body()).version)
 
     @app.post("/documents")
     def add() -> dict[str, Any]:
         counts = run.add(request.files.getlist("files"))
         return {"kinds": counts.kinds, "in_the_future": counts.in_the_future}
 
-    @app.get("/<any('workbook.xlsx'):name>")
+    @app.get("/<any('brief.docx', 'workbook.xlsx'):name>")
     def download(name: str) -> Response:
+        from amscluster.report.brief.file import write_brief
         from amscluster.report.workbook.export import write_workbook
 
         language = _Download.model_validate(request.args.to_dict()).language
         with run.reading() as opened:
             (edited, notes), path = opened.edited(), opened.staging / name
-            write_workbook(edited, notes, path, language=language)
+            if name == "brief.docx":
+                write_brief(edited, path, language)
+            else:
+                write_workbook(edited, notes, path, language=language)
             return send_file(BytesIO(path.read_bytes()), as_attachment=True, download_name=name)
 
     @app.after_request
@@ -106,8 +109,8 @@ def _body() -> bytes:
 
 def _failure(error: Exception) -> Response | tuple[dict[str, Any], int]:
     """The page shows `error` in its language. A browser that asks for the page gets plain text."""
-    message = describe_failure(error).removeprefix(f"{PLACE}: ")
-    words, status = (message[:1].upper() + message[1:],) * 2, 400
+    message = describe_failure(error)
+    words, status = (message, message), 400
     if isinstance(error, HTTPException):
         status = error.code or 400
     elif isinstance(error, OutdatedError):

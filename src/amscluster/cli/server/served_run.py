@@ -21,23 +21,21 @@ from amscluster.cli.following import add_documents
 from amscluster.cli.server.snapshot import OutdatedError, Snapshot
 from amscluster.cli.server.uploads import MAX_UPLOAD_BYTES, save_uploads
 from amscluster.corpus.options import ReadOptions
+from amscluster.report.correcting import correct, take_back
 from amscluster.report.html.catalogue import CATALOGUE_FILE, basis_of, read_catalogue
 from amscluster.report.html.run_page import render_report
-from amscluster.report.outputs import write_outputs
 from amscluster.run.edits.edit import Edit, Entry
-from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.edits.kinds import read_entry
 from amscluster.run.edits.kinds.hide import as_documents
 from amscluster.run.folder import RunFolder, changing, check_is_run, reading
 from amscluster.run.model_folder import load_summary
 from amscluster.run.new_documents import BatchCounts
 from amscluster.run.results.overview import read_overview
-from amscluster.run.store import Run
 from amscluster.util.errors import InputError
 from amscluster.util.manifest import MANIFEST
 from amscluster.util.out_folder import EDITS_FILE, held
 
-PLACE = "This correction"  # starts the message of a mistake in an entry
+_PLACE = "Not done"  # starts the message of a mistake in an entry
 _PATIENCE = 20  # seconds to wait for another command; the page then asks again
 _REMEMBERED = 16  # snapshots of each kind
 
@@ -78,28 +76,28 @@ class ServedRun:
         return self._snapshot(version).changes_until(self._shown[-1])
 
     def edit(self, version: str, entries: Sequence[Entry]) -> dict[str, Any]:
-        """Add entries to edits.yaml. `{"rows": [...]}` in one stands for those documents' ids."""
-        seen = self._snapshot(version)
-        with self._changing() as (opened, now):
-            run = opened.run()
-            edits = [_edit_from(entry, seen, now, run) for entry in entries]
-            write_outputs(run, opened.model, FolderEdits(self.folder, run), opened.staging, edits)
-        return {"was_current": seen.version == now.version}
+        """Add entries to edits.yaml. `{"rows": [...]}` in one stands for those documents' ids.
 
-    def undo(self, version: str) -> None:
+        The answer has the new version, and tells whether others had changed the run before.
+        """
+        seen = self._snapshot(version)
+        with self._changing() as now:
+            with reading(self.folder) as opened:
+                edits = [_edit_from(entry, seen, now, opened) for entry in entries]
+            correct(self.folder, edits)
+            return {"version": self._now().version, "was_current": seen.version == now.version}
+
+    def undo(self, version: str) -> dict[str, Any]:
         """Take back the last entry of edits.yaml, if it is the one that the page showed."""
         seen = self._snapshot(version)
-        with self._changing() as (opened, now):
+        with self._changing() as now:
             if [edit.key for edit in seen.edits] != [edit.key for edit in now.edits]:
                 raise OutdatedError(("Other corrections have been made", "又有了其他更正"))
-            if not now.edits:
-                raise InputError("There is no correction to undo.")
-            run = opened.run()
-            edits = FolderEdits(self.folder, run, without_last=1)
-            write_outputs(run, opened.model, edits, opened.staging)
+            take_back(self.folder)
+            return {"version": self._now().version, "was_current": seen.version == now.version}
 
     def add(self, files: Sequence[FileStorage]) -> BatchCounts:
-        with self._changing() as (opened, _):
+        with self._changing(), changing(self.folder) as opened:
             # What lies beside the staging folder is deleted with it, after a kill too.
             uploads = opened.staging.with_name("uploads")
             try:
@@ -121,20 +119,16 @@ class ServedRun:
             yield
 
     @contextmanager
-    def _changing(self) -> Iterator[tuple[RunFolder, Snapshot]]:
+    def _changing(self) -> Iterator[Snapshot]:
         with self._alone():
-            now = self._now()
-            with changing(self.folder) as opened:
-                yield opened, now
+            yield self._now()
         gc.collect()  # the process has made collections rare, and this one lives long
 
     def _now(self) -> Snapshot:
         """The present snapshot. Outputs that do not show it are written again first."""
         if self._latest is None or self._latest.version != self.version():
             if not (latest := self._read()):
-                with changing(self.folder, self._moved_input) as opened:
-                    run = opened.run()
-                    write_outputs(run, opened.model, FolderEdits(self.folder, run), opened.staging)
+                correct(self.folder, [], self._moved_input)
                 if not (latest := self._read()):
                     raise OutdatedError
             self._latest = latest
@@ -160,7 +154,7 @@ class ServedRun:
         raise OutdatedError
 
 
-def _edit_from(entry: Entry, seen: Snapshot, now: Snapshot, run: Run) -> Edit:
+def _edit_from(entry: Entry, seen: Snapshot, now: Snapshot, opened: RunFolder) -> Edit:
     """The edit that means today what the entry meant on its page."""
 
     def with_ids(key: str, value: Any) -> Any:
@@ -176,10 +170,12 @@ def _edit_from(entry: Entry, seen: Snapshot, now: Snapshot, run: Run) -> Edit:
             raise OutdatedError(
                 ("One of these documents has been revised or removed", "其中有文档已被修订或删除")
             )
-        ids = tuple(run.columns("documents", ["id"])["id"].take(current).to_pylist())
+        ids = (
+            tuple(opened.archive.current().take(current, ["id"])["id"].to_pylist()) if rows else ()
+        )
         return [*(as_documents(ids) if key == "hide" else ids)]
 
-    edit = read_entry(PLACE, {key: with_ids(key, value) for key, value in entry.items()})
+    edit = read_entry(_PLACE, {key: with_ids(key, value) for key, value in entry.items()})
     for target in edit.targets:
         seen.check_meaning(target.node, now)
     return edit

@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from amscluster.report.correcting import shifts_between
 from amscluster.run.edits.derived import is_same_topic
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.targets import Node, Target
 from amscluster.run.results.edited_run import EditedRun
+from amscluster.run.results.tree_table import COLUMN_OF
 from amscluster.topics.summary import HIDDEN
 from amscluster.util.errors import InputError
 from amscluster.util.language import Words
 
-_COLUMNS = {"topic": "cluster", "subtopic": "subtopic", "story": "story"}
 _LISTED = 50
 
 
@@ -45,7 +46,7 @@ class Snapshot:
     @classmethod
     def of(cls, edited: EditedRun, seed: int, version: str) -> "Snapshot":
         placed = edited.placed
-        places = {level: placed[name].to_numpy().copy() for level, name in _COLUMNS.items()}
+        places = {level: placed[name].to_numpy().copy() for level, name in COLUMN_OF.items()}
         places["topic"][placed["hidden"].to_numpy()] = HIDDEN
         return cls(
             version,
@@ -84,17 +85,14 @@ class Snapshot:
         `flows` counts the documents that changed topic by the names of both topics, where None
         stands for hidden and "" for no topic. `rows` are those documents in the later snapshot.
         """
-        rows = self.rows_in(later)
-        earlier, rows = np.flatnonzero(rows >= 0), rows[rows >= 0]
-        pairs = np.column_stack([self.places["topic"][earlier], later.places["topic"][rows]])
-        is_moved = (pairs[:, 0] != pairs[:, 1]) & ~self.corrected[earlier] & ~later.corrected[rows]
-        flows, counts = np.unique(pairs[is_moved], axis=0, return_counts=True)
-        largest = np.argsort(-counts, kind="stable")[:_LISTED]
+        earlier = later.rows_in(self)
+        is_other = (earlier >= 0) & ~self.corrected[earlier] & ~later.corrected
+        shifts = shifts_between(self.places["topic"][earlier], later.places["topic"], is_other)
         return {
-            "rows": rows[is_moved].tolist(),
+            "rows": [row for shift in shifts for row in shift.rows.tolist()],
             "flows": [
-                (self._topic_name(source), later._topic_name(target), int(count))
-                for (source, target), count in zip(flows[largest], counts[largest], strict=True)
+                (self._topic_name(each.source), later._topic_name(each.destination), len(each.rows))
+                for each in shifts[:_LISTED]
             ],
             "renamed": [
                 (name, later.names[node])
@@ -104,4 +102,4 @@ class Snapshot:
         }
 
     def _topic_name(self, id: int) -> str | None:
-        return None if id == HIDDEN else self.names.get(("topic", int(id)), "")
+        return None if id == HIDDEN else self.names.get(("topic", id), "")
