@@ -91,6 +91,7 @@ def catalogue(overview, stories=0):
     """For a page with no texts beside it."""
     topics = [each["cluster"] for each in overview["map"]["documents"]]
     columns = {name: [0] * len(topics) for name in ("behind", "unfit", "confidence", "typicality")}
+    columns["corrected"] = columns["behind"]
     columns |= {"cluster": topics, "subtopic": topics}
     columns |= {"story": [-1] * len(topics), "date": [-(2**31)] * len(topics)}
     return {
@@ -101,6 +102,8 @@ def catalogue(overview, stories=0):
         "reprints": 7,
         "unfit": [(0, 4)] if topics else [],
         "heirs": [],
+        "corrected": 0,
+        "edited": [],
         "saved": [],
         "arrivals": [],
         "subtopics": [
