@@ -69,6 +69,14 @@ def test_a_document_is_known_again_whatever_columns_come_and_go(out, months):
         assert f"0 new, 0 revised, {len(rows)} in the run" in update(out, again)
 
 
+def test_exports_that_are_dated_by_their_names_overlap_without_doubling(out, months):
+    rows = months[2][["title", "text"]]
+    amscluster("update", out, save(rows[:6], out.parent / "2024-03-05.csv"))
+    printed = amscluster("update", out, save(rows[3:9], out.parent / "2024-03-06.csv"))
+    assert "3 new, 0 revised, 3 in the run" in printed
+    assert archived(out, "date").date.astype(str).tolist()[-4:-2] == ["2024-03-05", "2024-03-06"]
+
+
 def test_a_reprint_and_a_repeated_notice_are_other_documents(out, months):
     one, others = months[1][:1], months[2][:3].drop(columns="url")
     assert "1 new" in update(out, one.assign(id="b-1-1", url="https://other.example/1"))

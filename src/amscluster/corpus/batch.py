@@ -21,6 +21,7 @@ class Batch:
     extra: tuple[str, ...] = ()  # those of them that are not among MAIN_COLUMNS too
     numbered: bool = False  # the ids are row numbers, and not the user's own (a column, a path)
     date_order: str | None = None  # "dmy" or "mdy", if the input has shown it so far
+    dated_by_name: bool = False  # the dates are those in the files' names
 
 
 def corpus_table(columns: Mapping[str, pa.Array]) -> pa.Table:

@@ -115,10 +115,11 @@ def add_batches(
     """Add an input that has been read."""
     batches = [*_noting_date_order(batches, archive.index)]
     has_ids = not any(batch.numbered for batch in batches)
+    has_dates = not any(batch.dated_by_name for batch in batches)
     if archive.index.origin.by_workflow:  # so that all batches have the same columns
         batches = [as_batch(corpus_rows(batch)) for batch in batches]
     documents = as_documents(batches, vectors if batches else None)
-    return add_batch(archive, documents, has_ids, restore)
+    return add_batch(archive, documents, has_ids, restore, has_dates)
 
 
 def record_input(archive: Archive, counts: BatchCounts, digest: str, path: Path) -> BatchCounts:

@@ -11,6 +11,7 @@ import numpy as np
 import xxhash
 
 from amscluster.corpus.limits import check_packing
+from amscluster.run.migrate.models import FORMER_FORMATS, NearestCentre, as_present, present_terms
 from amscluster.topics.summary import FitSummary, Topic
 from amscluster.util.atomic import atomic, read_json, write_json
 from amscluster.util.errors import InputError
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from amscluster.topics.model import Categories, Model, Tree
     from amscluster.topics.views import Views
 
-FORMAT = 2
+FORMAT = 3
 DESCRIPTION, ARRAYS, TOPICS = "model.json", "arrays.npz", "topics.json"
 _AMENDMENTS = "amendments.json"
 _REFIT = "To fit a run again, use `amscluster cluster DIR --out DIR`."
@@ -39,11 +40,8 @@ def save_model(model: "Model", folder: Path) -> None:
         "centroids": model.profiles.centroids,
         **{f"centres_{n}": member.centres for n, member in enumerate(members)},
         **{f"clusters_{n}": member.clusters for n, member in enumerate(members)},
+        **model.tree.arrays(),
     }
-    if tree := model.tree:
-        arrays |= {"branch_of": tree.branch_of, "subtopic_of": tree.subtopic_of}
-        for name, borders in (("branch", tree.branches), ("leaf", tree.leaves)):
-            arrays |= {f"{name}_weights": borders.weights, f"{name}_offsets": borders.offsets}
     if categories := model.categories:
         arrays |= {"example_hashes": categories.hashes, "example_classes": categories.classes}
         for name, each in (("category", categories.classifier), ("gate", categories.gate)):
@@ -88,8 +86,8 @@ def load_amendments(folder: Path) -> "TopicChanges":
 
 
 def load_identity(folder: Path) -> str | None:
-    """A digest of the model's arrays. Format 1 has none."""
-    return _description(folder).get("identity")
+    """A digest of the model's arrays, if it has one."""
+    return _description(folder)["identity"]
 
 
 def _own_file(folder: Path, name: str) -> dict[str, Any]:
@@ -106,17 +104,14 @@ def model_folder(path: Path) -> Path:
 
 def load_summary(folder: Path) -> FitSummary:
     with _checking(folder):
-        return FitSummary(
-            **{k: v for k, v in _description(folder)["summary"].items() if k != "topics"}
-        )
+        return FitSummary(**_description(folder)["summary"])
 
 
 def load_topics(folder: Path) -> list[Topic]:
     described = _description(folder)
     with _checking(folder):
-        if described["format"] == 1:
-            return [Topic(n, **topic) for n, topic in enumerate(described["summary"]["topics"])]
-        return [Topic(**topic) for topic in _own_file(folder, TOPICS)["topics"]]
+        listed = described if "topics" in described else _own_file(folder, TOPICS)
+        return [Topic(**topic) for topic in listed["topics"]]
 
 
 def load_options(folder: Path) -> "TextOptions":
@@ -128,7 +123,6 @@ def load_options(folder: Path) -> "TextOptions":
 
 def load_model(folder: Path) -> "Model":
     from amscluster.text.cleaning import Cleaner
-    from amscluster.text.terms import as_written
     from amscluster.topics.features import Features
     from amscluster.topics.model import Ensemble, Member, Model, Profiles
     from amscluster.topics.views import Views
@@ -140,12 +134,11 @@ def load_model(folder: Path) -> "Model":
             unpacked = sum(each.file_size for each in file.zip.infolist())
             check_packing((folder / ARRAYS).stat().st_size, unpacked, folder / ARRAYS)
             arrays = dict(file)
-        if str(arrays.get("identity")) != str(described.get("identity")):
+        if str(arrays.get("identity")) != str(described["identity"]):
             raise ValueError(f"its {ARRAYS} is another model's")
         cleaner = Cleaner.from_json(described)
-        written = as_written(cleaner.options)  # format 1 has "newyork" for "new york"
         features = Features(
-            [written.get(term, term) for term in arrays["terms"].tobytes().decode().split("\n")],
+            present_terms(arrays["terms"].tobytes().decode().split("\n"), cleaner.options),
             described["n_words"],
             arrays["idf"],
             described["character_weight"],
@@ -157,17 +150,20 @@ def load_model(folder: Path) -> "Model":
         ]
         views = Views(arrays["weights"], described["views"])
         profiles = Profiles(arrays["centroids"], described["floor"])
-        tree = _tree(arrays, topics) if "branch_of" in arrays else None
-        n_branches = len(tree.branches.offsets if tree else topics)
+        tree = (
+            _tree(arrays, topics)
+            if "branch_of" in arrays
+            else NearestCentre(members[0], len(topics))
+        )
         # The kernels check no bounds.
         n_terms = len(features.terms)
         if (
             views.weights.shape != (n_terms + len(features.vector_mean), sum(views.widths.values()))
-            or profiles.centroids.shape != (n_terms, n_branches)
+            or profiles.centroids.shape != (n_terms, tree.n_topics)
             or any(v.centres.shape != (len(v.clusters), views.widths[v.view]) for v in members)
         ):
             raise ValueError("its arrays do not match its description")
-        name, prompt = described["embedding_model"], described.get("embedding_prompt")
+        name, prompt = described["embedding_model"], described["embedding_prompt"]
         categories = _categories(arrays, views) if summary.categories else None
     parts = features, views, tree, Ensemble(members), profiles
     return Model(cleaner, name, prompt, *parts, summary, topics, categories)
@@ -219,12 +215,13 @@ def _description(folder: Path) -> dict[str, Any]:
             f"{folder} is not a model folder: it has no readable {DESCRIPTION} of amscluster's. "
             + _REFIT
         ) from error
-    if description.get("format") not in (1, FORMAT):
+    if description.get("format") not in (*FORMER_FORMATS, FORMAT):
         raise InputError(
             f"The model in {folder} has format {description.get('format')}, and this release reads "
             f"formats 1 to {FORMAT}. Upgrade amscluster."
         )
-    return dict(description)
+    with _checking(folder):
+        return as_present(description)
 
 
 def check_replaceable(folder: Path) -> None:

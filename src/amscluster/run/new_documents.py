@@ -64,11 +64,16 @@ class BatchCounts:
 
 
 def add_batch(
-    archive: Archive, tables: Iterable[pa.Table], has_ids: bool, restore: bool = False
+    archive: Archive,
+    tables: Iterable[pa.Table],
+    has_ids: bool,
+    restore: bool = False,
+    has_dates: bool = True,
 ) -> BatchCounts:
     """Store an input's new and revised documents as the next batch, if there are any.
 
-    `has_ids` is false if its ids are only row numbers. `restore` lets removed documents in again.
+    `has_ids` is false if its ids are only row numbers, and `has_dates` if its dates are only those
+    of its files. `restore` lets removed documents in again.
     """
     number = archive.index.latest + 1
     arriving = [table for table in with_bookkeeping(tables, number, has_ids) if len(table)]
@@ -76,7 +81,8 @@ def add_batch(
         return BatchCounts(Counter())
     table = pa.concat_tables(arriving)
     _check_vectors(archive, table)
-    verdicts = _identify(archive, table, restore)
+    undated = pa.nulls(len(table), pa.date32())  # tomorrow's export may have the article too
+    verdicts = _identify(archive, table if has_dates else _with(table, "date", undated), restore)
     kinds = np.array([verdict.kind for verdict in verdicts.each])
     is_stored = np.isin(kinds, ["new", "revised"])
     if not is_stored.any():

@@ -51,7 +51,7 @@ class Cleaner:
 
     options: TextOptions
     boilerplate: Boilerplate = field(default_factory=Boilerplate)
-    verbatim: bool = False  # a model of format 1 learnt from bodies alone, wrapping and all
+    verbatim: bool = False  # true in a model that learnt from bodies alone and uncleaned
     drops_credits: bool = True  # false in a model that learnt from texts with their credits
 
     @classmethod
@@ -105,12 +105,12 @@ class Cleaner:
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Cleaner":
-        words, hashes = content["options"], content.get("boilerplate")
+        words, hashes = content["options"], content["boilerplate"]
         options = TextOptions(
             words["segmenter"],
             tuple((word, frequency) for word, frequency in words["dictionary"]),
             tuple(words["stop_words"]),
-            tuple(words.get("furniture", ())),
+            tuple(words["furniture"]),
         )
         if hashes is None:
             return cls(options, verbatim=True)
@@ -118,9 +118,7 @@ class Cleaner:
             _STORED_HASHES[key]: np.frombuffer(bytes.fromhex(text), "<u8")
             for key, text in hashes.items()
         }
-        return cls(
-            options, Boilerplate(**arrays), drops_credits=content.get("drops_credits", False)
-        )
+        return cls(options, Boilerplate(**arrays), drops_credits=content["drops_credits"])
 
 
 def _headline(title: str, cleaned_title: str, body: str) -> str:

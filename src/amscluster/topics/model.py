@@ -8,6 +8,7 @@ the first word on its topic.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -37,8 +38,28 @@ UNFIT_SHARE = 0.05
 _SOFTENING = 0.25  # the borders' scores would give nearly every document a chance of 0 or 1
 
 
+class TopicAssigner(Protocol):
+    """What a model asks of its tree. `points` are some documents in each view."""
+
+    @property
+    def n_topics(self) -> int: ...
+
+    def assign(
+        self, points: dict[str, np.ndarray], filed: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each document's topic and subtopic. `filed` gives the topic where it is not -1."""
+
+    def chances(self, points: dict[str, np.ndarray]) -> np.ndarray:
+        """Each document's chance of being in each topic."""
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What is saved of it, by name."""
+
+
 @dataclass(frozen=True)
 class Tree:
+    """The borders between the topics, which are its branches, and between their subtopics."""
+
     branches: Borders
     leaves: Borders  # of all branches, side by side
     branch_of: np.ndarray  # each leaf's
@@ -51,6 +72,24 @@ class Tree:
         branches = np.where(filed >= 0, filed, self.branches.clusters(points))
         scores = np.where(self.branch_of == branches[:, None], self.leaves.scores(points), -np.inf)
         return branches, self.subtopic_of[scores.argmax(axis=1)]
+
+    @property
+    def n_topics(self) -> int:
+        return len(self.branches.offsets)
+
+    def assign(
+        self, points: dict[str, np.ndarray], filed: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return self.place(joined(points), filed)
+
+    def chances(self, points: dict[str, np.ndarray]) -> np.ndarray:
+        return _softmax(_SOFTENING * self.branches.scores(joined(points)))
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        arrays = {"branch_of": self.branch_of, "subtopic_of": self.subtopic_of}
+        for name, borders in (("branch", self.branches), ("leaf", self.leaves)):
+            arrays |= {f"{name}_weights": borders.weights, f"{name}_offsets": borders.offsets}
+        return arrays
 
 
 @dataclass(frozen=True)
@@ -110,10 +149,6 @@ class Member:
 class Ensemble:
     members: list[Member]  # the first is the run that AMS chose
 
-    def nearest(self, points: dict[str, np.ndarray]) -> np.ndarray:
-        """Each document's cluster by the first run alone, as a model of format 1 assigns."""
-        return self.members[0].clusters[self.members[0].costs(points).argmin(axis=1)]
-
     def confidence(self, points: dict[str, np.ndarray], clusters: np.ndarray) -> np.ndarray:
         """The mean of the runs' votes for each document's cluster.
 
@@ -171,7 +206,7 @@ class Model:
     embedding_prompt: str | None
     features: Features
     views: Views
-    tree: Tree | None  # a model of format 1 has topics only, and its ensemble assigns them
+    tree: TopicAssigner
     ensemble: Ensemble
     profiles: Profiles
     summary: FitSummary
@@ -231,7 +266,8 @@ class Model:
             if self.categories:
                 features = Categories.features(rows, joined(points))
                 filed, sureness = self.categories.place(features, documents["hash"].to_numpy())
-            branches, labels, subtopics = self._place(points, filed)
+            branches, subtopics = self.tree.assign(points, filed)
+            labels = branches.copy()
             confidence = self.ensemble.confidence(points, branches)
             confidence = np.where(filed < 0, np.minimum(confidence, sureness), sureness)
         typicality = self.profiles.typicality(rows.terms, branches, known_share(counts, rows))
@@ -264,26 +300,12 @@ class Model:
         documents, counts, _ = count_piece(self.cleaner, piece)
         rows = self.features.rows(counts, as_matrix(piece))
         points = self.views.points(rows)
-        if self.tree is None:
-            chances = np.eye(self.profiles.centroids.shape[1])[self.ensemble.nearest(points)]
-        else:
-            chances = _softmax(_SOFTENING * self.tree.branches.scores(joined(points)))
+        chances = self.tree.chances(points)
         if self.categories:
             among, suits = self.categories.chances(Categories.features(rows, joined(points)))
             chances *= 1 - suits[:, None]
             chances[:, : among.shape[1]] = among * suits[:, None]
         return self.assign_rows(documents, counts, rows), chances
-
-    def _place(
-        self, points: dict[str, np.ndarray], filed: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each document's branch, and the ids of its topic and subtopic."""
-        if self.tree is None:
-            branches = self.ensemble.nearest(points)
-            return branches, branches.copy(), np.full(len(branches), NO_CLUSTER)
-        branches, subtopics = self.tree.place(joined(points), filed)
-        parents = {topic.id: topic.parent for topic in self.topics if topic.level == "subtopic"}
-        return branches, np.array([parents[id] for id in subtopics.tolist()]), subtopics
 
     def _assign(self, known: pa.Table | None, piece: pa.Table) -> pa.Table:
         if known is None:

@@ -97,7 +97,8 @@ class _RowReader:
                 own = raw.table.select(self._own)
                 own = own.rename_columns(self._shown) if self._own else own
                 if len(documents):
-                    yield Batch(documents, own, self._extra, "id" not in names, self._order)
+                    facts = "id" not in names, self._order, bool(self._days)
+                    yield Batch(documents, own, self._extra, *facts)
 
     def _words(self, raw: RawTable, file: File) -> dict[str, pa.Array]:
         """The text, label, title, address and source."""
