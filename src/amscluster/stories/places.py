@@ -7,6 +7,7 @@ open with different places, so the rule is not applied to them.
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -112,11 +113,26 @@ class Places:
 
 
 @cache
-def _place_of_terms() -> sparse.csr_array:
-    """Terms' numbers by places."""
+def place_names() -> frozenset[str]:
+    """All their names. A country's second English one is an adjective, and is left out."""
+    return frozenset(
+        name
+        for names in _places()
+        for before, name in pairwise(["国", *names])
+        if not before.isascii()
+    )
+
+
+def _places() -> list[list[str]]:
     provinces = (line.split() for line in _PROVINCES.strip().splitlines())
     places = [[name + end for name in names for end in ("", "省", "市")] for names in provinces]
-    places += [names.split("/") for names in _COUNTRIES.split()]
+    return places + [names.split("/") for names in _COUNTRIES.split()]
+
+
+@cache
+def _place_of_terms() -> sparse.csr_array:
+    """Terms' numbers by places."""
+    places = _places()
     terms = spelt_term_numbers(name.encode() for names in places for name in names)
     columns = np.repeat(np.arange(len(places), dtype=np.int32), [*map(len, places)])
     entries = np.ones(len(terms), np.float32), (terms.astype(np.int32), columns)

@@ -147,7 +147,7 @@ def _item(edited: EditedRun, event: Event) -> Item:
     )
     quoted, quotation = next((pair for pair in quotations if pair[1]), (read[0], ""))
     texts = [f"{each['title'] or ''}\n{plain_text(each['text'])[:1000]}" for each in read]
-    who, where = who_and_where(f"{event.headline}\n{quotation}", texts)
+    who, where = who_and_where(event.headline, quotation, texts)
     weights = facts["weight"].drop_null().to_numpy()
     return {
         "headline": event.headline,

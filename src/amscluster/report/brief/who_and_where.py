@@ -1,37 +1,69 @@
-"""The people, bodies and places that a few reports name."""
+"""The people, bodies and places that a lead names.
+
+The segmenter's tags alone take many common words for names, and a wrong name is worse in a brief
+than none. So a place must be known or end as places do, and a person must have a title or act.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from typing import Literal
 
+from amscluster.stories.places import place_names
+
+Kind = Literal["who", "where"]
 _SHOWN = 3
-_KINDS = {"nr": "who", "nrfg": "who", "nrt": "who", "nt": "who", "ns": "where"}
-# Capitals after a small word, which rules out a sentence's first word and headlines in title case.
-_LATIN_NAME = re.compile(r"\b([a-z]+),? ((?:[A-Z][\w.&-]*\w)(?: (?:of )?[A-Z][\w.&-]*\w){0,3})")
-_CALENDAR = re.compile(
-    r"\w+day|(?:Jan|Febr)uary|March|April|May|June|July|August|\w+ber|Q\d|AI|CEO|ETFs?|GDP|IPO"
+_TITLES = (
+    "总统|总理|首相|主席|书记|[部省市县局院校行外议]长|国务卿|大臣|大使|发言人|主任|医[生师]|教授|院士|"
+    "专家|导演|演员|球星|选手|董事长|总裁|创始人|总干事|秘书长|CEO"
 )
-_IN_A_PLACE = ("in", "near", "across")
+_ACTS = "表示|说|称|指出|强调|介绍|宣布|会见|出席|主持|同志|去世|逝世"
+_PLACE_ENDING = re.compile(r"\w{2,}[省市县州岛]")
+_LATIN_NAME = re.compile(r"(\w+ )?\b([A-Z][\w&-]*\w(?: (?:of )?[A-Z][\w&-]*\w){0,3}|U\.[SK]\.)")
+_NO_NAME = re.compile(
+    r"\w+day|Jan\w*|Feb\w*|March|April|May|June|July|Aug\w*|Sept?|Oct|Nov|Dec|\w+ber|Q\d|AI|CEO"
+    r"|ETFs?|GDP|IPO|Mrs?|Ms|Dr"
+)
 
 
-def who_and_where(said: str, texts: list[str]) -> tuple[list[str], list[str]]:
-    """The names in `said`, a headline with its quotation. `texts` show which matter most."""
-    kinds = dict(_names("\n".join([*texts, said])))
-    counts = Counter({name: sum(t.count(name) for t in texts) for name in kinds if name in said})
-    chosen: dict[str, list[str]] = {"who": [], "where": []}
-    for name, count in counts.most_common():
-        own = chosen[kinds[name]]
-        if count > 1 and not any(name in other or other in name for other in own):
-            own.append(name)
+def who_and_where(headline: str, quotation: str, texts: list[str]) -> tuple[list[str], list[str]]:
+    """The first few names in a headline and its quotation. `texts` are the event's reports."""
+    reports = "\n".join(texts)
+    chosen: dict[Kind, list[str]] = {"who": [], "where": []}
+    # A headline in title case has capitals that mark no name.
+    for name, kind in (*_chinese(f"{headline}\n{quotation}", reports), *_latin(quotation, reports)):
+        if not any(name in other or other in name for other in chosen[kind]):
+            chosen[kind].append(name)
     return chosen["who"][:_SHOWN], chosen["where"][:_SHOWN]
 
 
-def _names(text: str) -> Iterator[tuple[str, str]]:
+def _chinese(said: str, reports: str) -> Iterator[tuple[str, Kind]]:
     import rjieba
 
-    for word, tag in rjieba.tag(text):
-        if tag in _KINDS and len(word) > 1:
-            yield word, _KINDS[tag]
-    for before, name in _LATIN_NAME.findall(text):
-        if not _CALENDAR.fullmatch(name):
-            yield name, "where" if before in _IN_A_PLACE else "who"
+    for word, tag in rjieba.tag(said):
+        if word.isascii() or len(word) < 2:
+            continue
+        if word in place_names() or (tag == "ns" and _PLACE_ENDING.fullmatch(word)):
+            yield word, "where"
+        elif tag == "nt" and len(word) > 2:
+            yield word, "who"
+        elif tag.startswith("nr"):
+            # Two characters are often a part of a longer name, so both ends must show.
+            titled, name = f"(?:{_TITLES})", re.escape(word)
+            acting = f"(?:{titled}|\\b){name}(?:{_ACTS})"
+            if re.search(acting if len(word) == 2 else f"{titled}{name}|{acting}", reports):
+                yield word, "who"
+
+
+def _latin(quotation: str, reports: str) -> Iterator[tuple[str, Kind]]:
+    for before, name in _LATIN_NAME.findall(quotation):
+        name = name.removeprefix("The ")
+        words = name.replace(".", "").split()
+        if _NO_NAME.fullmatch(name):
+            continue
+        if len(words) < 3 and {words[-1], words[-1].lower()} & place_names():
+            yield name, "where"
+        elif before in ("in ", "near "):
+            yield name, "where"
+        # A sentence's first word is a name only if it has its capital elsewhere too.
+        elif len(re.findall(rf"[a-z,] {re.escape(name)}\b", reports)) > (len(words) == 1):
+            yield name, "who"
