@@ -5,6 +5,7 @@ nearly all their words, so words alone would make them one event. Other reports 
 open with different places, so the rule is not applied to them.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -121,6 +122,19 @@ def place_names() -> frozenset[str]:
         for before, name in pairwise(["国", *names])
         if not before.isascii()
     )
+
+
+def places_in(headline: str) -> set[int]:
+    """The numbers of the provinces and countries that a headline names."""
+    pattern, numbers = _by_name()
+    return {numbers[name] for name in pattern.findall(headline.lower())}
+
+
+@cache
+def _by_name() -> tuple[re.Pattern[str], dict[str, int]]:
+    numbers = {name: number for number, names in enumerate(_places()) for name in names}
+    names = sorted(numbers, key=len, reverse=True)
+    return re.compile("|".join(rf"\b{n}\b" if n.isascii() else n for n in names), re.A), numbers
 
 
 def _places() -> list[list[str]]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date, time
+from itertools import islice
 from typing import Any, TypedDict
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from amscluster.report.brief.who_and_where import who_and_where
 from amscluster.report.html.page import web_url
 from amscluster.run.results.edited_run import EditedRun
-from amscluster.run.results.leads import LEADS, Event, find_events, typical_row
+from amscluster.run.results.leads import LEADS, Event, find_events, previous_report, typical_row
 from amscluster.run.results.overview import Watch
 from amscluster.run.results.period import Period
 from amscluster.run.results.sentences import headline_of, plain_line, plain_text, quotation_of
@@ -55,8 +56,8 @@ class Item(TypedDict):
 
 class Riser(TypedDict):
     level: str
-    name: str | None  # None for a story, and where later documents may have given the name
-    example: Report
+    name: str | None  # if the user gave it
+    example: Report | None
     recent: int
     expected: float
 
@@ -89,8 +90,8 @@ def brief_of(edited: EditedRun, last: date | None = None, days: int = 1) -> Brie
     period = Period.of(edited, last, days)
     _check(edited, period, is_asked=last is not None or days > 1)
     events = find_events(edited, period, _SEARCHED)
-    running = [event for event in events[LEADS:] if event.is_news and len(event.earlier) > 1]
-    told = events[:LEADS] + running[:_RUNNING]
+    running = (e for e in events[LEADS:] if e.is_news and previous_report(edited, e) is not None)
+    told = [*events[:LEADS], *islice(running, _RUNNING)]
     items = [_item(edited, event) for event in told]
     sources = edited.run.take("documents", period.rows, ["source"])["source"]
     return {
@@ -136,6 +137,8 @@ def _check(edited: EditedRun, period: Period, is_asked: bool) -> None:
 def _item(edited: EditedRun, event: Event) -> Item:
     facts = edited.run.take("documents", event.rows, ["id", "source", "date", "time", "weight"])
     rows = facts.to_pylist()
+    for each in rows:  # feeds that know no time write midnight
+        each["time"] = None if each["time"] == time.min else each["time"]
     # A report without a time may have come at any hour, so it is never known to be the first.
     order = sorted(
         range(len(rows)), key=lambda n: (rows[n]["date"] or date.min, rows[n]["time"] or time.max)
@@ -148,6 +151,7 @@ def _item(edited: EditedRun, event: Event) -> Item:
     quoted, quotation = next((pair for pair in quotations if pair[1]), (read[0], ""))
     texts = [f"{each['title'] or ''}\n{plain_text(each['text'])[:1000]}" for each in read]
     who, where = who_and_where(event.headline, quotation, texts)
+    previous = previous_report(edited, event)
     weights = facts["weight"].drop_null().to_numpy()
     return {
         "headline": event.headline,
@@ -159,7 +163,7 @@ def _item(edited: EditedRun, event: Event) -> Item:
         "first": _report_at(edited, event.rows[order[0]]) if _is_first(rows, order[0]) else None,
         "weight": float(weights.sum()) if len(weights) else None,
         "links": _links([_report(edited, each) for each in (quoted, *read)]),
-        "earlier": _report_at(edited, event.earlier[-1]) if len(event.earlier) else None,
+        "earlier": None if previous is None else _report_at(edited, previous),
     }
 
 
@@ -199,22 +203,28 @@ def _report(edited: EditedRun, document: dict[str, Any]) -> Report:
 
 
 def _rising(edited: EditedRun, period: Period, days: int, told: list[Event]) -> Rising | None:
-    """What rises, less that of which the brief has told already."""
+    """What rises and is still reported, less that of which the brief has told already.
+
+    Keywords mean little to a reader who has not seen the topics, and later documents may have
+    chosen them. So a riser has the user's name for it, or else a report that stands for it.
+    """
     if not (trends := find_trends(edited, period.last, days)):
         return None
     known = np.concatenate([period.rows[:0], *(rows for e in told for rows in (e.rows, e.earlier))])
+    names = {(t.level, t.id): plain_line(t.name) for t in edited.amendments.topics if t.by_user}
     items: list[Riser] = []
-    for each in trends.table.filter(trends.table["rising"]).to_pylist():
+    for each in trends.table.filter(trends.table["rising"])[:_SEARCHED].to_pylist():
         rows = trends.rows(edited, level := each["level"], each["id"])
-        if len(items) < _RISING and len(untold := np.setdiff1d(rows, known)) > len(rows) / 2:
+        own, name = np.intersect1d(rows, period.rows), names.get((level, each["id"]))
+        untold = np.setdiff1d(own, known)
+        row = typical_row(edited, rows, untold) if len(untold) > len(own) / 2 else None
+        if len(items) < _RISING and (row is not None or (name and len(own))):
             known = np.concatenate([known, rows])
             items.append(
                 {
                     "level": level,
-                    "name": plain_line(each["name"])
-                    if level != "story" and period.is_latest
-                    else None,
-                    "example": _report_at(edited, typical_row(edited, untold)),
+                    "name": name,
+                    "example": None if row is None else _report_at(edited, row),
                     "recent": each["recent"],
                     "expected": each["expected"],
                 }

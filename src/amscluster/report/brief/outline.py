@@ -135,16 +135,10 @@ class _Writer:
                 else say("usually none", "平时几乎没有")
             )
             counts = Span(say(f" ({recent:,} reports; {against})", f"（{recent:,} 篇，{against}）"))
-            if each["name"]:
-                name = Span(each["name"], is_strong=True)
-                yield Paragraph(
-                    "point",
-                    [name, counts, Span(say(", such as: ", "，例如：")), _linked(each["example"])],
-                )
-            else:
-                yield Paragraph(
-                    "point", [_linked(each["example"]), Span(say(" and the like", " 等")), counts]
-                )
+            spans = [[Span(each["name"], is_strong=True)]] if each["name"] else []
+            if example := each["example"]:
+                spans.append([_linked(example), Span(say(" and the like", " 等"))])
+            yield Paragraph("point", [*_joined(spans, say(": ", "：")), counts])
 
     def _watch(self, watch: WatchedEvents) -> Iterator[Paragraph]:
         say = self._say

@@ -4,12 +4,13 @@ Nothing later than the period is read. So its documents are grouped here and not
 stories, which later documents help to join and to name. The work is bounded by the period's size.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
 from amscluster.run.results.edited_run import EditedRun
@@ -17,6 +18,7 @@ from amscluster.run.results.news_words import news_value
 from amscluster.run.results.period import Period
 from amscluster.run.results.sentences import headline_of
 from amscluster.run.results.timeline import days_of
+from amscluster.stories.places import places_in
 from amscluster.stories.signature import as_rows
 from amscluster.stories.vectors import Vectors
 
@@ -24,11 +26,13 @@ LEADS = 5
 _CANDIDATES, _HEAVIEST = 1500, 200  # of a larger period, a sample and its heaviest can lead
 _PAST = 3000  # documents
 _RECENT_DAYS = 3
+_TRIED = 10  # earlier reports, for one of the same place
 # Cosines. Two reports count as alike in part from the first, and in full from the second.
 _ALIKE = 0.1, 0.3
-_CORE, _MEMBER, _REPEAT = 0.25, 0.17, 0.8
+_MEMBER, _CORE, _CONTINUES, _REPEAT = 0.17, 0.25, 0.28, 0.8
 # What counts in a score, beside the logarithms of the numbers of like reports and of outlets.
-_USUAL, _WORDS, _WEIGHT = 1.0, 1.5, 0.5
+_WORDS, _WEIGHT, _LENGTH, _OVERLAP = 1.5, 0.5, 0.3, 1.5
+_BRIEF = 70  # bytes; the best length of a headline
 _ONE_WORD = 0.5  # one shared word makes no event, so this much of the strongest is left out
 
 
@@ -38,7 +42,7 @@ class Event:
 
     headline: str
     rows: np.ndarray  # the one that has the headline, and then the most typical first
-    earlier: np.ndarray  # reports of it before the period, the oldest first
+    earlier: np.ndarray  # reports like it before the period, the oldest first
     is_news: bool  # false for comment, and for what repeats an earlier report
 
 
@@ -46,14 +50,25 @@ def find_events(edited: EditedRun, period: Period, count: int = LEADS) -> list[E
     """At most `count` events, no two of which share a document. The first LEADS are the leads."""
     if not len(period.rows):
         return []
-    return list(islice(_Ranking(edited, period).events(), count))
+    return list(itertools.islice(_Ranking(edited, period).events(), count))
 
 
-def typical_row(edited: EditedRun, rows: np.ndarray) -> int:
-    """The one of these rows that is most like the others."""
-    rows = rows[np.argsort(edited.placed["hash"].to_numpy()[rows], kind="stable")[:_CANDIDATES]]
-    vectors = _vectors(edited, rows)
-    return int(rows[(vectors @ vectors.sum(axis=0)).round(4).argmax()])
+def previous_report(edited: EditedRun, event: Event) -> int | None:
+    """The row of the latest report of an event before its period."""
+    if not len(rows := event.earlier[::-1][:_TRIED]):
+        return None
+    headlines = _headlines(edited.run.take("documents", rows, ["title", "text"]))
+    pairs = zip(rows.tolist(), headlines, strict=True)
+    return next((row for row, said in pairs if not _are_apart(event.headline, said)), None)
+
+
+def typical_row(edited: EditedRun, rows: np.ndarray, among: np.ndarray) -> int | None:
+    """The row in `among` that is most like the others of `rows`, if it can stand for them."""
+    hashes = edited.placed["hash"].to_numpy()
+    rows, among = (r[np.argsort(hashes[r], kind="stable")[:_CANDIDATES]] for r in (rows, among))
+    vectors = _vectors(edited, np.concatenate([among, rows]))
+    sums = vectors[: len(among)] @ vectors[len(among) :].sum(axis=0) - np.isin(among, rows)
+    return int(among[sums.round(4).argmax()]) if sums.max() >= _MEMBER * (len(rows) - 1) else None
 
 
 class _Ranking:
@@ -70,7 +85,9 @@ class _Ranking:
         both = _vectors(edited, np.concatenate([self._rows, self._past]))
         self._vectors = both[: len(rows)]
         self._own, self._before = _Reports(self._vectors), _Reports(both[len(rows) :])
-        self._headlines = _headlines(edited, rows[chosen])
+        documents = edited.run.take("documents", rows[chosen], ["title", "text"])
+        self._headlines = _headlines(documents)
+        lengths = np.log1p(pc.binary_length(documents["text"]).to_numpy())
         self._weights = weights[chosen]
         self._values = np.array([*map(news_value, self._headlines)])
 
@@ -84,43 +101,53 @@ class _Ranking:
         self._scores = (
             np.log(alike.sum(axis=1))
             + np.log(_outlets(alike, facts["source"].take(chosen)))
-            - _USUAL * np.log1p(usual)
+            - np.log1p(usual)
             + _WORDS * self._values
             + _WEIGHT * self._weights
+            + _LENGTH * np.clip(lengths - np.median(lengths), -1.5, 1.5)
             - self._is_repeat
         ).round(4)
 
     def events(self) -> Iterator[Event]:
         is_left = np.diff(self._vectors.indptr) > 0
-        order = np.argsort(-self._scores, kind="stable")
-        heaviest, found = int(self._weights.argmax()), 0
-        for best in order:
+        is_open = is_left[: len(self._scores)]  # a view
+        scores = np.where([*map(bool, self._headlines)], self._scores, -np.inf)
+        heaviest, nearest = int(self._weights.argmax()), np.zeros(len(scores))
+        for place in itertools.count(1):
+            # What is like an event above it says less, though it may be a turn of its own.
+            merits = np.where(is_open, scores - _OVERLAP * _in_part(nearest), -np.inf)
+            if merits.max() == -np.inf:
+                return
             # What readers cared about most is a lead, whatever its words are.
-            is_due = found == LEADS - 1 and self._weights[heaviest] > np.log(2)
-            for seed in [heaviest] * int(is_due) + [best]:
-                if is_left[seed] and self._headlines[seed]:
-                    yield self._event(seed, is_left)
-                    found += 1
+            is_due = place == LEADS and self._weights[heaviest] > np.log(2)
+            seed = heaviest if is_due and merits[heaviest] > -np.inf else int(merits.argmax())
+            members, typicality = self._members(seed, is_left)
+            is_left[members], nearest = False, np.maximum(nearest, typicality[: len(scores)])
+            yield self._event(members, typicality)
 
-    def _event(self, seed: int, is_left: np.ndarray) -> Event:
-        """The event of one candidate, whose documents are then no longer left."""
-        is_core = is_left & (self._own.likeness(self._vectors[[seed]])[0] >= _CORE)
+    def _members(self, seed: int, is_left: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The reports of one candidate's event, and how like them every document is."""
+        is_free = is_left.copy()
+        likeness = self._own.likeness(self._vectors[[seed]])[0]
+        for other in np.flatnonzero(likeness[: len(self._headlines)] >= _MEMBER / 2):
+            is_free[other] &= not _are_apart(self._headlines[seed], self._headlines[other])
+        is_core = is_free & (likeness >= _CORE)
         is_core[seed] = True
-        centre = (
-            sparse.csr_array((is_core / is_core.sum()).astype(np.float32)[None]) @ self._vectors
-        )
-        typicality = self._own.likeness(centre)[0]
-        members = np.flatnonzero(is_core | (is_left & (typicality >= _MEMBER)))
-        is_left[members] = False
+        shares = sparse.csr_array((is_core / is_core.sum()).astype(np.float32)[None])
+        typicality = self._own.likeness(shares @ self._vectors)[0]
+        return np.flatnonzero(is_core | (is_free & (typicality >= _MEMBER))), typicality
+
+    def _event(self, members: np.ndarray, typicality: np.ndarray) -> Event:
         # The headline says what happened, in words that the other reports share.
-        heads = np.flatnonzero(is_core[: len(self._scores)])
+        heads = members[members < len(self._headlines)]
         lengths = np.array([len(self._headlines[each].encode()) for each in heads])
         merits = 2 * typicality[heads] + self._values[heads] + 0.1 * self._weights[heads]
-        merits -= self._is_repeat[heads] + np.abs(np.log(np.maximum(lengths, 1) / 70)) / 2
+        merits -= self._is_repeat[heads] + np.abs(np.log(np.maximum(lengths, 1) / _BRIEF)) / 2
         head = heads[merits.round(4).argmax()]
         members = members[np.lexsort((-typicality[members].round(4), members != head))]
-        earlier = self._past[self._before.likeness(centre)[0] >= _MEMBER]
+        likeness = self._before.likeness(self._vectors[[head]])[0]
         is_news = self._values[head] >= 0 and not self._is_repeat[head]
+        earlier = self._past[likeness >= _CONTINUES]
         return Event(self._headlines[head], self._rows[members], earlier, bool(is_news))
 
 
@@ -129,9 +156,8 @@ def _vectors(edited: EditedRun, rows: np.ndarray) -> sparse.csr_array:
     return Vectors.of(terms, [terms]).rows
 
 
-def _headlines(edited: EditedRun, rows: np.ndarray) -> list[str]:
-    documents = edited.run.take("documents", rows, ["title", "text"]).to_pylist()
-    return [headline_of(each["title"], each["text"]) for each in documents]
+def _headlines(documents: pa.Table) -> list[str]:
+    return [headline_of(each["title"], each["text"]) for each in documents.to_pylist()]
 
 
 class _Reports:
@@ -147,6 +173,12 @@ class _Reports:
         # The fourth root of a sum of fourth powers is close to its largest term.
         strongest = np.sqrt(np.sqrt((others.power(4) @ self._powers).toarray()))
         return cosines - _ONE_WORD * strongest * (1 - cosines)
+
+
+def _are_apart(headline: str, other: str) -> bool:
+    """Whether both name places, and none the same. Reports in one mould differ in little else."""
+    places, others = places_in(headline), places_in(other)
+    return bool(places and others and not places & others)
 
 
 def _in_part(likeness: np.ndarray) -> np.ndarray:

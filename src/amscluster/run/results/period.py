@@ -19,7 +19,6 @@ class Period:
     last: date | None
     rows: np.ndarray
     past: np.ndarray  # the rows of PAST_DAYS before it, or of earlier updates; the oldest first
-    is_latest: bool = True  # false if the run goes on after it
 
     @classmethod
     def of(cls, edited: EditedRun, last: date | None = None, length: int = 1) -> "Period":
@@ -33,10 +32,9 @@ class Period:
             shown, updates = np.flatnonzero(is_shown), edited.run.updates[is_shown]
             is_own = updates == updates.max(initial=0)
             return cls(None, None, shown[is_own], shown[~is_own])
-        latest = date.fromisoformat(str(latest_day(days[is_dated])))
-        last = last or latest
+        last = last or date.fromisoformat(str(latest_day(days[is_dated])))
         first = last - timedelta(min(length, last.toordinal()) - 1)
         start, end = np.datetime64(first), np.datetime64(last)
         past = np.flatnonzero((days < start) & (days >= start - PAST_DAYS))
         rows = np.flatnonzero((days >= start) & (days <= end))
-        return cls(first, last, rows, past[np.argsort(days[past], kind="stable")], last >= latest)
+        return cls(first, last, rows, past[np.argsort(days[past], kind="stable")])
