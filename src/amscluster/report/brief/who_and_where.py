@@ -68,9 +68,8 @@ def _latin(quotation: str, reports: str) -> Iterator[tuple[str, Kind]]:
         words = name.replace(".", "").split()
         if _NO_NAME.fullmatch(name):
             continue
-        if len(words) < 3 and {words[-1], words[-1].lower()} & place_names():
-            yield name, "where"
-        elif before and len(words) == 1:
+        is_known = len(words) < 3 and {words[-1], words[-1].lower()} & place_names()
+        if is_known or (before and len(words) == 1):
             yield name, "where"
         # A sentence's first word is a name only if it has its capital elsewhere too.
         elif len(re.findall(rf"[a-z,] {re.escape(name)}\b", reports)) > (len(words) == 1):
