@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +26,8 @@ from amscluster.topics.fit import fit_model
 from amscluster.topics.learner.questions import rows_to_label
 from amscluster.topics.settings import FitSettings
 
-NINE = "sogou5 news6 bbc5 sogou9 headlines10 skewed9 giant5 nlpcc18 sina".split()
-EVEN = "sogou5 news6 bbc5 sogou9 sina".split()
+NINE = ["sogou5", "news6", "bbc5", "sogou9", "headlines10", "skewed9", "giant5", "nlpcc18", "sina"]
+EVEN = ["sogou5", "news6", "bbc5", "sogou9", "sina"]
 # Checked only after the settings were chosen: a feed, 67 events, and uneven draws of the corpora.
 MIXTURES = {
     "uneven travel": ("sogou9", {"travel": 900, "it": 80, "war": 50, "jobs": 30, "finance": 20}),
@@ -150,25 +150,22 @@ def fasttext(data: Corpus, examples: np.ndarray) -> np.ndarray:
 METHODS = {each.__name__: each for each in (ours, svm, minilm, fasttext, ours_with_embeddings)}
 
 
-def show(title: str, names: list[str], score: Callable[[Corpus, int], float], draws=DRAWS) -> None:
-    scores = [np.mean([score(corpus(name), draw) for draw in draws]) for name in names]
+def show(title: str, names: list[str], score: Callable[[Corpus, int], float]) -> None:
+    scores = [np.mean([score(corpus(name), draw) for draw in DRAWS]) for name in names]
     cells = (f"{each:.2f}" for each in scores)
     print(f"| {title} |", " | ".join(cells), f"| {np.mean(scores):.3f} |", flush=True)
 
 
 def examples(names: list[str], methods: list[str]) -> None:
     """Macro F1 on the documents that were no examples."""
-    for title, choose, count in (
-        ("5 a class", Corpus.each_class, 5),
-        ("400 at random", Corpus.at_random, 400),
-    ):
+
+    def score(method: str, count: int, data: Corpus, draw: int) -> float:
+        rows = data.each_class(count, draw) if count == 5 else data.at_random(count, draw)
+        return data.macro_f1(rows, METHODS[method](data, rows))
+
+    for title, count in (("5 a class", 5), ("400 at random", 400)):
         for method in methods:
-
-            def score(data: Corpus, draw: int, method=method, choose=choose, count=count) -> float:
-                rows = choose(data, count, draw)
-                return data.macro_f1(rows, METHODS[method](data, rows))
-
-            show(f"{title}: {method}", names, score)
+            show(f"{title}: {method}", names, partial(score, method, count))
 
 
 def chosen(names: list[str], methods: list[str]) -> None:
@@ -216,10 +213,13 @@ def left_out(names: list[str], methods: list[str]) -> None:
             scores.append(f1_score(np.delete(data.classes, kept) == missing, outside(data, kept)))
         return float(np.mean(scores))
 
-    show("F1 of the class with no examples", [name for name in names if name in EVEN], score)
+    def share(count: int, data: Corpus, draw: int) -> float:
+        return float(outside(data, data.each_class(count, draw)).mean())
+
+    if even := [name for name in names if name in EVEN]:
+        show(f"F1 of the class with no examples ({', '.join(even)})", even, score)
     for count in (5, 20):
-        share = lambda data, draw, count=count: outside(data, data.each_class(count, draw)).mean()  # noqa: E731
-        show(f"Share outside, with {count} of every class", names, share)
+        show(f"Share outside, with {count} of every class", names, partial(share, count))
 
 
 SECTIONS = {each.__name__: each for each in (examples, chosen, keywords, left_out)}

@@ -59,6 +59,17 @@ def test_a_subject_that_goes_on_is_found_once(model, rng):
     assert (model.predict(texts(rng, d=100)) == 3).mean() > 0.9
 
 
+@pytest.mark.parametrize("edit", ["new", "hide"])
+def test_a_subject_that_the_user_has_dealt_with_is_not_found_again(model, rng, edit):
+    model.update(texts(rng, a=20, b=20, c=20) + texts(rng, 40, d=10))
+    assert not added(model)
+    rows = range(660, 670)
+    model.new_topic("D", rows) if edit == "new" else model.hide(positions=rows)
+    model.update(texts(rng, a=20, b=20, c=20) + texts(rng, 40, d=80))
+    assert not added(model)
+    assert np.mean(model.labels_[-80:] == (3 if edit == "new" else -1)) > 0.7
+
+
 def test_an_event_is_a_story_until_it_is_large(model, rng):
     model.update(texts(rng, a=20, b=20, c=20) + texts(rng, 12, e=16))
     assert not added(model)

@@ -188,7 +188,7 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator):
         add_batch(archive, [as_table(X, vectors, titles, dates)], has_ids=False)
         return self._keep(
             self.model_,
-            up_to_date(archive, lambda: self.model_),
+            up_to_date(archive, lambda: self.model_, load_shown=lambda: self._amendments),
             self._edits,
             self._memory,
             renames,

@@ -10,12 +10,19 @@ from amscluster.run.edits.folder import FolderEdits, has_edits
 from amscluster.run.index import FOUND_FILE, KINDS, RUN_FILE, is_run
 from amscluster.run.migrate.folders import convert
 from amscluster.run.migrate.formats import FORMER_FOLDERS, is_format_1, is_format_2
-from amscluster.run.model_folder import DESCRIPTION, MODEL_FILES, load_model, load_summary
+from amscluster.run.model_folder import (
+    DESCRIPTION,
+    MODEL_FILES,
+    load_amendments,
+    load_model,
+    load_summary,
+)
 from amscluster.run.pipeline import up_to_date
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import TO_LABEL_FILE
 from amscluster.run.storage import FolderStorage
 from amscluster.run.store import Run
+from amscluster.topics.changes import TopicChanges
 from amscluster.util.errors import InputError
 from amscluster.util.manifest import our_files, record_files
 from amscluster.util.out_folder import ARCHIVE, RESULT_NAMES, delete_files, output_folder
@@ -49,7 +56,13 @@ class RunFolder:
 
     def run(self, progress: Progress = SILENT) -> Run:
         """With results for all that the archive now holds."""
-        return up_to_date(self.archive, lambda: load_model(self.model), progress)
+        return up_to_date(self.archive, lambda: load_model(self.model), progress, self._shown)
+
+    def _shown(self) -> TopicChanges:
+        try:
+            return load_amendments(self.model)
+        except InputError:  # the command will write them anew
+            return TopicChanges([])
 
     def edited(self) -> tuple[EditedRun, list[str]]:
         """The run after its edits, and the remarks on those."""

@@ -23,11 +23,15 @@ if TYPE_CHECKING:
 
 
 def up_to_date(
-    archive: Archive, load_model: Callable[[], "Model"], progress: Progress = SILENT
+    archive: Archive,
+    load_model: Callable[[], "Model"],
+    progress: Progress = SILENT,
+    load_shown: Callable[[], TopicChanges] = lambda: TopicChanges([]),
 ) -> Run:
     """The run, once every batch has its results: a new one, and any whose files are damaged.
 
-    The model is loaded only if there is such work.
+    The model is loaded only if there is such work. So are the topics as the user was last shown
+    them, with the steps of any edits, so that an update does not find the user's own again.
     """
     storage, index, findings = archive.storage, archive.index, Findings.read(archive.storage)
     later = [number for number in index.batches if number > index.fitted]
@@ -46,7 +50,7 @@ def up_to_date(
             topics = findings.topics.get(0, TopicChanges(model().topics))
             _assign_first_part(archive, model(), topics, findings, progress)
         elif number in later:
-            _store_update(archive, model(), number, findings, progress)
+            _store_update(archive, model(), load_shown, number, findings, progress)
     if parts[whole:]:
         findings.write(storage)
     return Run(archive, findings)
@@ -143,7 +147,12 @@ def _assign_first_part(
 
 
 def _store_update(
-    archive: Archive, model: "Model", number: int, findings: Findings, progress: Progress
+    archive: Archive,
+    model: "Model",
+    load_shown: Callable[[], TopicChanges],
+    number: int,
+    findings: Findings,
+    progress: Progress,
 ) -> None:
     from amscluster.run.story_search import add_stories, replace_lost_headlines
     from amscluster.run.update import find_new_topics
@@ -160,7 +169,9 @@ def _store_update(
     add_stories(archive, findings, number, model.options)
     if number not in findings.topics:  # else only its files were lost, and its topics stand
         progress.start("Looking for new subjects")
-        findings.topics[number] = find_new_topics(Run(archive, findings, number), model)
+        findings.topics[number] = find_new_topics(
+            Run(archive, findings, number), model, load_shown()
+        )
     if steps := findings.topics[number].steps:
         store_assignments(
             storage, number, rows.keys, (apply_steps(each, steps) for each in assigned)

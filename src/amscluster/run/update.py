@@ -6,7 +6,7 @@ import numpy as np
 
 from amscluster.run.learning import openings_of
 from amscluster.run.store import Run
-from amscluster.topics.changes import FEATURE_COLUMNS, PLACE_COLUMNS, TopicChanges
+from amscluster.topics.changes import FEATURE_COLUMNS, PLACE_COLUMNS, TopicChanges, TopicClassifier
 from amscluster.topics.model import Model
 from amscluster.topics.summary import HIDDEN
 from amscluster.topics.update.new_topics import new_topics
@@ -14,8 +14,11 @@ from amscluster.topics.update.sample import FEWEST_ROWS, UpdateSample, draw_rows
 from amscluster.util.parallel import single_threaded_blas
 
 
-def find_new_topics(run: Run, model: Model) -> TopicChanges:
-    """What the run's last batch adds to its topics. The batch is assigned and has its stories."""
+def find_new_topics(run: Run, model: Model, shown: TopicChanges) -> TopicChanges:
+    """What the run's last batch adds to its topics. The batch is assigned and has its stories.
+
+    `shown` are the topics and steps after the user's edits.
+    """
     hashes = run.columns("assigned", ["hash"])["hash"].to_numpy()
     is_original = run.history.originals == np.arange(len(hashes))
     # The documents of the fit are as old as its last batch.
@@ -34,6 +37,7 @@ def find_new_topics(run: Run, model: Model) -> TopicChanges:
     ]
     with single_threaded_blas():
         sample = UpdateSample.of(assigned, rows, ages, weights, model.summary.seed)
+        sample = sample.knowing(_users_own(shown, run.found))
         changes = new_topics(
             sample,
             found[0],
@@ -43,6 +47,13 @@ def find_new_topics(run: Run, model: Model) -> TopicChanges:
             model.settings.only_categories,
         )
     return _numbered(changes, run.fitted)
+
+
+def _users_own(shown: TopicChanges, found: TopicChanges) -> list[TopicClassifier]:
+    """The classifiers that edits have added: of the user's topics, of junk, and of moves."""
+    ours = {step.weights.tobytes() for step in found.steps if isinstance(step, TopicClassifier)}
+    classifiers = (step for step in shown.steps if isinstance(step, TopicClassifier))
+    return [step for step in classifiers if not step.divides and step.weights.tobytes() not in ours]
 
 
 def _numbered(changes: TopicChanges, shift: int) -> TopicChanges:

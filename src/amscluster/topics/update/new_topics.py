@@ -15,6 +15,7 @@ from amscluster.topics.update.sample import UpdateSample
 
 _SUITS, _SUITS_A_FOUND_TOPIC = 0.65, 0.5
 _NEARLY_ALL, _CLOSE = 0.9, 0.25
+_THE_USERS = 1 / 3  # a group is no news if the user's own edits take this share of it
 _FEWEST_HOSTS = 5
 _EVENT_COHESION = 0.14
 _HEAD_START, _EACH_BATCH = 12, 1.5  # documents; a thinner trickle is the drift of the seasons
@@ -43,6 +44,8 @@ def new_topics(
         ages[topic.id] = number - topic.added
     clusters = sample.column("cluster").copy()
     for subject in candidate_topics(sample, ages[sample.column("subtopic")]):
+        if sample.is_users[subject.members].mean() > _THE_USERS:
+            continue
         every = known + found
         claimed = {s.topic for s in every.steps if isinstance(s, TopicClassifier) and not s.divides}
         home = parent_topic(sample, subject, clusters, sorted(claimed))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from amscluster.topics.changes import Step, apply_steps
+from amscluster.topics.changes import Step, TopicClassifier, apply_steps
 from amscluster.topics.learner.sample_graph import SampleGraph
 
 _OF_THE_BATCH, _OF_RECENT_BATCHES, _OF_THE_REST = 2000, 1500, 2000
@@ -22,13 +22,27 @@ class UpdateSample:
     ages: np.ndarray  # in batches; 0 for the new one
     weights: np.ndarray  # how many of the run's reports each stands for
     placed: pa.Table  # as they would be placed today, or a subject would be found again
+    is_users: np.ndarray  # flags the documents that one of the user's edits would take
 
     @classmethod
     def of(
         cls, assigned: pa.Table, rows: np.ndarray, ages: np.ndarray, weights: np.ndarray, seed: int
     ) -> "UpdateSample":
         """`assigned` has the PLACE_COLUMNS and FEATURE_COLUMNS of the rows."""
-        return cls(SampleGraph(assigned, _TRUST, seed), rows, ages, weights, assigned)
+        return cls(
+            SampleGraph(assigned, _TRUST, seed),
+            rows,
+            ages,
+            weights,
+            assigned,
+            np.zeros(len(rows), bool),
+        )
+
+    def knowing(self, classifiers: Sequence[TopicClassifier]) -> "UpdateSample":
+        """The sample with the documents flagged that these classifiers of the user's take."""
+        return replace(
+            self, is_users=np.any([self.is_users, *map(self.graph.taken_by, classifiers)], axis=0)
+        )
 
     def after(self, steps: Sequence[Step]) -> "UpdateSample":
         """The sample with its documents placed by these further steps."""
