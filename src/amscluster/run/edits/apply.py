@@ -68,5 +68,5 @@ def apply_edits(
         editor.remarks,
         {node: editor.heir(node) for node in editor.heirs},
         editor.story_names,
-        [row for row, (_, is_junk) in editor.examples.items() if is_junk],
+        [row for row, (_, teaching) in editor.examples.items() if teaching != "move"],
     )

@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -71,17 +70,9 @@ class DocumentFinder:
             if not digest:  # a copied edit has 0 while it waits for its document
                 remembered[id] = 0 if row is None else int(self.digests[row])
             elif not self._is_same(id, row, digest):
-                same = self.rows_with([digest])
-                row = int(same[0]) if len(same) == 1 else None
+                row = self._row_with.get(digest)
             rows[id] = row
         return rows
-
-    def rows_with(self, digests: Iterable[int]) -> np.ndarray:
-        """The rows of the documents that have these texts."""
-        order, ordered = self._by_digest
-        wanted = np.fromiter(digests, np.uint64)
-        spans = zip(*(ordered.searchsorted(wanted, end) for end in ("left", "right")), strict=True)
-        return np.concatenate([order[:0], *(order[start:stop] for start, stop in spans)])
 
     def _is_same(self, id: str, row: int | None, digest: int) -> bool:
         """Whether the document with this id has that text, or had it before it was revised."""
@@ -109,9 +100,10 @@ class DocumentFinder:
         return ids[::-1], None if ids else text
 
     @cached_property
-    def _by_digest(self) -> tuple[np.ndarray, np.ndarray]:
-        order = self.digests.argsort(kind="stable")
-        return order, self.digests[order]
+    def _row_with(self) -> dict[int, int]:
+        """The row of each text that only one document has."""
+        texts, rows, counts = np.unique(self.digests, return_index=True, return_counts=True)
+        return dict(zip(texts[counts == 1].tolist(), rows[counts == 1].tolist(), strict=True))
 
     @cached_property
     def _sorted(self) -> list[str]:

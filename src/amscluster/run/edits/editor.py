@@ -1,10 +1,11 @@
 """A run's topics while edits are applied to them, one after the other."""
 
+from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +23,10 @@ from amscluster.topics.changes import Places, Renumbering, Step, TopicChanges
 from amscluster.topics.summary import HIDDEN, Topic
 from amscluster.util.errors import InputError
 
-# Placements that are learnt from together: the updates before them, and whether they hide junk.
-Lesson = tuple[int, bool]
+_TREES = 500  # earlier states that are kept, to tell how old an exported file is
+
+Teaching = Literal["move", "junk", "story"]  # moved documents, hidden ones, or a hidden story's
+Lesson = tuple[int, Teaching]  # placements that are learnt from together, by the updates before
 
 
 class Editor:
@@ -58,7 +61,7 @@ class Editor:
         self.lesson_edits: dict[Lesson, list[Any]] = {}  # all that each lesson depends on
         self.reshaped_by: list[str] = []  # the keys of the edits that have added steps
         self.latest_use = 0  # the last update whose documents an edit learns from
-        self.trees: list[dict[Node, Topic]] = []  # `topics` as they were before each change
+        self.trees: deque[dict[Node, Topic]] = deque(maxlen=_TREES)  # `topics` before each change
         self.moves: dict[int, Node] = {}  # the user's own placements, by row
         self.undone_moves: list[tuple[int, Node]] = []  # placements that later ones replaced
         self.applied: list[Edit] = []
@@ -192,15 +195,20 @@ class Editor:
         self.notes.append(f"{edit.place}: not applied, since {reason}.")
 
     def place(
-        self, edit: Edit, rows: Sequence[int], node: Node, learns: bool, updates: int | None = None
+        self,
+        edit: Edit,
+        rows: Sequence[int],
+        node: Node,
+        teaches: Teaching | None = None,
+        updates: int | None = None,
     ) -> None:
-        """Put documents where the user says. If the edit `learns`, others like them may follow."""
+        """Put documents where the user says. If that `teaches`, others like them may follow."""
         self.undone_moves += [(row, self.moves[row]) for row in rows if row in self.moves]
         self.moves |= dict.fromkeys(rows, node)
         touched = {self.examples.pop(row) for row in rows if row in self.examples}
-        if learns:
+        if teaches:
             self.learns_from(updates)
-            touched.add(lesson := (min(updates or 0, self.updates), node == OUT_OF_SIGHT))
+            touched.add(lesson := (min(updates or 0, self.updates), teaches))
             self.examples |= dict.fromkeys(rows, lesson)
         for each in touched:
             self.lesson_edits.setdefault(each, []).append([edit.key, self.memory.digests_of(edit)])
@@ -292,7 +300,7 @@ class Editor:
         before = self.places()["cluster"] if own and not is_learnt else None
         # No update found it, whatever older files say.
         self.extend([replace(topic, added=0, by_user=True) for topic in added.topics], added.steps)
-        self.place(edit, examples, ids[0], False)
+        self.place(edit, examples, ids[0])
         if before is not None:
             taken = before[self.places()["cluster"] == ids[0][1]]
             self.remarks += [

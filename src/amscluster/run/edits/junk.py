@@ -22,14 +22,15 @@ from amscluster.util.norms import row_squares, unit_rows
 
 _SAMPLE, _EXAMPLES, _KINDS = 3000, 1000, 20
 _ALIKE = 0.2  # the cosine from which two hidden documents are of one kind
-_NEARLY = 0.7  # of the mean likeness within a kind
+# Of the mean likeness within a kind. A story may be real news, with more of its affair around it.
+_NEARLY, _NEARLY_A_STORY = 0.7, 0.9
 
 
 def junk_classifiers(
     run: Run, rows: Sequence[int], subjects: Sequence[TopicClassifier]
 ) -> list[TopicClassifier]:
     """The classifiers for junk like these rows. `subjects` are what they would teach as moves."""
-    strict = [*_strict_classifiers(run, rows)]
+    strict = [*_strict_classifiers(run, rows, _NEARLY)]
     if not (strict and subjects):
         return strict
     features = stored_features(run.columns("assigned", FEATURE_COLUMNS))
@@ -46,7 +47,12 @@ def junk_classifiers(
     ]
 
 
-def _strict_classifiers(run: Run, rows: Sequence[int]) -> Iterator[TopicClassifier]:
+def story_classifiers(run: Run, rows: Sequence[int]) -> list[TopicClassifier]:
+    """The classifiers for what repeats a hidden story, as a daily notice does."""
+    return [*_strict_classifiers(run, rows, _NEARLY_A_STORY)]
+
+
+def _strict_classifiers(run: Run, rows: Sequence[int], nearly: float) -> Iterator[TopicClassifier]:
     """A classifier for each kind of which these rows have two texts or more."""
     examples = first_by_hash(run, np.array(rows), _EXAMPLES)
     sample = np.concatenate([examples, first_by_hash(run, np.arange(len(run)), _SAMPLE)])
@@ -64,6 +70,6 @@ def _strict_classifiers(run: Run, rows: Sequence[int]) -> Iterator[TopicClassifi
         own, size = known[kinds == kind], sizes[kind]
         centre = own.mean(axis=0)
         within = (size * centre @ centre - row_squares(own).mean()) / (size - 1)
-        used, threshold = np.flatnonzero(centre), float(_NEARLY * max(within, _ALIKE))
+        used, threshold = np.flatnonzero(centre), float(nearly * max(within, _ALIKE))
         words = terms[used], (centre * rarity / scale)[used].astype(np.float32)
         yield TopicClassifier(HIDDEN, HIDDEN, *words, np.zeros_like(points[0]), threshold)

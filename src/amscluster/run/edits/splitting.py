@@ -50,7 +50,7 @@ def apply_split(
     )
     parts, subtopics = learnt["parts"], [id for _, id in editor.children(("topic", topic))]
     if later := [id for id in subtopics if str(id) not in parts]:
-        parts |= _nearest_parts(editor, later, learnt["examples"])
+        parts |= _nearest_parts(editor, later, parts)
     editor.set_parents({id: ids[parts[str(id)]] for id in subtopics})
 
 
@@ -143,17 +143,17 @@ def _pin_moves(editor: Editor, topic: int) -> None:
         }
 
 
-def _nearest_parts(
-    editor: Editor, subtopics: list[int], examples: list[list[int]]
-) -> dict[str, int]:
+def _nearest_parts(editor: Editor, subtopics: list[int], parts: dict[str, int]) -> dict[str, int]:
     """For subtopics that came after the split, the part whose centre is nearest to theirs."""
+    placed, nearest = editor.places()["subtopic"], {}
 
-    def centre(rows: np.ndarray) -> np.ndarray:
-        return points_of(editor.run, rows[:_EXAMPLES]).sum(axis=0)
+    def centre(ids: list[int], rows: np.ndarray) -> np.ndarray:
+        members = first_by_hash(editor.run, rows[np.isin(placed[rows], ids)], _EXAMPLES)
+        return points_of(editor.run, members).sum(axis=0)
 
-    centres = unit_rows(np.stack([centre(editor.documents.rows_with(each)) for each in examples]))
-    placed, parts = editor.places()["subtopic"], {}
+    groups = [[int(id) for id in parts if parts[id] == n] for n in range(max(parts.values()) + 1)]
     for id in subtopics:
         rows = editor.rows_until(max(editor.topics["subtopic", id].added, editor.latest_use))
-        parts[str(id)] = int((centres @ centre(rows[placed[rows] == id])).argmax())
-    return parts
+        centres = unit_rows(np.stack([centre(group, rows) for group in groups]))
+        nearest[str(id)] = int((centres @ centre([id], rows)).argmax())
+    return nearest

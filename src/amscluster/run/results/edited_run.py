@@ -48,6 +48,7 @@ class EditedRun:
         facts = run.columns("documents", ["label", "date"])
         if is_hidden.any():
             rows = np.arange(len(is_hidden))
+            stories[np.bincount(stories + 1)[stories + 1] == 1] = NO_CLUSTER  # left alone
             facts = facts.take(pa.array(rows, mask=is_hidden))
             originals = np.where(is_hidden | is_hidden[originals], rows, originals)
         placed = pa.table(

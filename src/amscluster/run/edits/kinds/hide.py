@@ -20,7 +20,7 @@ from amscluster.run.edits.edit import (
 from amscluster.run.edits.targets import OUT_OF_SIGHT, TARGET, Target
 
 if TYPE_CHECKING:
-    from amscluster.run.edits.editor import Editor
+    from amscluster.run.edits.editor import Editor, Teaching
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,8 @@ class Hide(Edit):
                 rows += editor.story_rows(node[1], self.updates)
             if node not in editor.heirs:  # as a subtopic is, once its topic is hidden
                 editor.hide(node)
-        editor.place(self, rows, OUT_OF_SIGHT, self.learns, self.updates)
+        teaches: Teaching = "junk" if self.ids else "story"
+        editor.place(self, rows, OUT_OF_SIGHT, teaches if self.learns else None, self.updates)
 
 
 def _are_targets(texts: tuple[str, ...]) -> bool:

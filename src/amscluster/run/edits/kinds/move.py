@@ -61,4 +61,4 @@ class Move(Edit):
     def apply(self, editor: "Editor") -> None:
         rows = editor.rows(self)
         for node in editor.nodes(self):
-            editor.place(self, rows, node, self.learns, self.updates)
+            editor.place(self, rows, node, "move" if self.learns else None, self.updates)
