@@ -56,3 +56,13 @@ def test_a_time_of_day_is_kept_and_takes_no_users_name(morning, tmp_path, name, 
     given = NEWS[60:70].assign(date="2024/3/5 9:30").rename(columns={"date": name})
     amscluster("predict", morning, save(given, tmp_path / "in.csv"), "--out", tmp_path / "out")
     assert set(assignments(tmp_path / "out").time) == {time(9, 30) if ours else "2024/3/5 9:30"}
+
+
+def test_hidden_documents_are_marked_in_the_assignments_and_not_on_the_page(visit, copy):
+    amscluster("edit", copy, "--hide", 0)
+    table = assignments(copy)
+    assert 0 < table.hidden.sum() < len(table)
+    assert sorted(saved(visit(copy)).id) == sorted(table.id[~table.hidden])
+    assert f"hide another {table.hidden.sum()} documents" in (copy / "report.html").read_text(
+        "utf-8"
+    )

@@ -31,7 +31,7 @@ def learn_topic(
     It is None if there is no example, and no document has a keyword. Its classifier may miss an
     example that is unlike the others, so the caller places the examples themselves.
     """
-    assigned = run.columns("assigned", ["hash", *FEATURE_COLUMNS])
+    assigned = run.columns("assigned", ["hash", "subtopic", *FEATURE_COLUMNS])
     uses = np.zeros((len(run), 0), np.float32)
     if topic.keywords:
         uses = mentions(run.tables(["title", "text"]), assigned["terms"], topic.keywords, options)

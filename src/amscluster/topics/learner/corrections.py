@@ -11,17 +11,20 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from amscluster.cluster.groups import means
 from amscluster.topics.changes import Step, TopicClassifier
 from amscluster.topics.learner.graph import Examples
 from amscluster.topics.learner.members import like_examples
 from amscluster.topics.learner.sample_graph import SampleGraph
 from amscluster.topics.summary import NO_CLUSTER
+from amscluster.util.norms import unit_rows
 
 FEWEST_MOVES = 3  # in a pattern
 _SHARED_NEIGHBOURS = 2  # make two documents resemble each other, as being neighbours does
 # If a fifth of all documents are misplaced, a group that is wholly so draws five times its share
 # of the moves.
 _CONCENTRATION = 5
+_LEANING = 0.25  # of a pattern's moves may lean less to the new topic than those that follow them
 _ENOUGH = 5  # answers for a topic
 _NEARLY_ALL = 0.7  # a pattern with this share of the moves needs no such proof
 
@@ -46,13 +49,19 @@ def lessons(
             sources = np.unique(topics[pattern])
             in_sources = np.isin(topics, sources)
             members = like_examples(graph, pattern) & in_sources
+            stands_alone = len(pattern) >= _NEARLY_ALL * len(moved)
+            if (topics == topic).any() and topic >= 0:
+                # Beside a misplaced document lie rightly placed ones, which lean less to its topic.
+                leaning = _leaning(graph, topics, topic)
+                members &= leaning >= np.quantile(leaning[pattern], 0 if stands_alone else _LEANING)
+                members[pattern] = True
             members[[row for row in moves if moves[row] != topic]] = False
             subtopic = _nearest_subtopic(graph, pattern, subtopics, topics == topic, topic)
             classifier = graph.classifier(members, topic, subtopic)
             share = weights[graph.taken_by(classifier) & in_sources].sum() / weights.sum()
             # It takes two moves to mark a place, so only the others are evidence.
             is_dense = (len(pattern) - 2) / len(moved) >= _CONCENTRATION * share
-            if is_dense or len(pattern) >= _NEARLY_ALL * len(moved):
+            if is_dense or stands_alone:
                 yield replace(classifier, sources=sources.tolist())
 
 
@@ -77,6 +86,13 @@ def refiling(
     if len(np.unique((answers + guessed).classes)) < 2:
         return []
     return [graph.refiling(answers, guessed, topics, subtopics)]
+
+
+def _leaning(graph: SampleGraph, topics: np.ndarray, topic: int) -> np.ndarray:
+    """How much nearer each document is to this topic's centre than to its own topic's."""
+    ids, groups = np.unique(topics, return_inverse=True)
+    cosines = graph.rows.vectors @ unit_rows(means(graph.rows.vectors, groups)).T
+    return cosines[:, ids.searchsorted(topic)] - cosines[np.arange(len(graph)), groups]
 
 
 def _patterns(graph: SampleGraph, rows: np.ndarray) -> Iterator[np.ndarray]:

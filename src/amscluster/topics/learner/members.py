@@ -10,6 +10,7 @@ from scipy.special import ndtr
 
 from amscluster.topics.learner.classifier import regression
 from amscluster.topics.learner.graph import DocumentGraph, Examples
+from amscluster.topics.learner.sample_graph import SampleGraph
 
 _NEAREST = 3  # examples of a class, that a document is compared with
 _MOST_COMPARED = 200  # examples of a class; more would only take longer
@@ -20,6 +21,9 @@ _HIGHEST_RATIO = 2
 _COVERED = 0.42
 _NEARLY_ALL = 2 / 3
 _THRESHOLDS, _BANDWIDTH = np.arange(0.3, 1.3, 0.02), 0.12
+_PARTS = 0.45, 0.2, 0.35  # the weights of the coverage, the subtopics and the regression
+_PRIOR_SIZE = 5  # documents without an example, that are counted with each subtopic
+_WIDE_BANDWIDTH, _USUAL_THRESHOLD = 0.3, 0.5
 
 
 def covered(graph: DocumentGraph, examples: Examples) -> np.ndarray:
@@ -30,15 +34,51 @@ def covered(graph: DocumentGraph, examples: Examples) -> np.ndarray:
 
 
 def like_examples(graph: DocumentGraph, rows: np.ndarray) -> np.ndarray:
-    """A flag for each document of the one subject that these rows show, which may be a small one.
-
-    The threshold gives the highest precision times recall. That product is proportional to the
-    examples' recall squared over the number of documents taken, so it needs no counterexample.
-    """
+    """A flag for each document of the one subject, perhaps a small one, that these rows show."""
     scores = coverage(graph, Examples.of_one_class(rows))
-    taken = ndtr((scores[:, None] - _THRESHOLDS) / _BANDWIDTH)
-    merit = taken[rows].mean(axis=0) ** 2 / (taken.sum(axis=0) + 1e-9)
-    members = scores > _THRESHOLDS[merit.argmax()]
+    return _above(scores, _best_threshold(scores, rows, _BANDWIDTH), rows)
+
+
+def whole_subject(graph: SampleGraph, rows: np.ndarray, subtopics: np.ndarray) -> np.ndarray:
+    """As `like_examples`, for a topic of its own, which should not stop at the examples' corner.
+
+    A regression on the first members and the fit's `subtopics` add to the coverage. A few examples
+    set the threshold only roughly, so it is drawn halfway to a usual one.
+    """
+    flags, groups = (
+        np.isin(np.arange(len(graph)), rows),
+        np.unique(subtopics, return_inverse=True)[1],
+    )
+    shares = (np.bincount(groups, flags)[groups] - flags) / (
+        np.bincount(groups)[groups] + _PRIOR_SIZE
+    )
+    parts = (
+        coverage(graph, Examples.of_one_class(rows)),
+        _scaled(shares, rows),
+        graph.likeness(like_examples(graph, rows)),
+    )
+    scores = _scaled(np.average(parts, axis=0, weights=_PARTS), rows)
+    threshold = (_best_threshold(scores, rows, _WIDE_BANDWIDTH) + _USUAL_THRESHOLD) / 2
+    return _above(scores, threshold, rows)
+
+
+def _best_threshold(scores: np.ndarray, rows: np.ndarray, bandwidth: float) -> float:
+    """The threshold with the highest precision times recall.
+
+    That product is proportional to the examples' recall squared over the number of documents
+    taken, so it needs no counterexample.
+    """
+    taken = ndtr((scores[:, None] - _THRESHOLDS) / bandwidth)
+    return _THRESHOLDS[(taken[rows].mean(axis=0) ** 2 / (taken.sum(axis=0) + 1e-9)).argmax()]
+
+
+def _scaled(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The scores with 1 for a usual example, unless the examples do not stand out."""
+    return scores / max(scores[rows].mean(), scores.std(), 1e-6)
+
+
+def _above(scores: np.ndarray, threshold: float, rows: np.ndarray) -> np.ndarray:
+    members = scores > threshold
     members &= members.mean() < _NEARLY_ALL  # unrelated examples would take everything
     members[rows] = True
     return members
@@ -49,7 +89,7 @@ def coverage(graph: DocumentGraph, examples: Examples) -> np.ndarray:
     classes = [examples.rows[examples.classes == each] for each in np.unique(examples.classes)]
     likeness = np.max([_likeness(graph, rows[:_MOST_COMPARED]) for rows in classes], axis=0)
     scores = graph.smoothed(likeness, *_SMOOTHING) * _found_by_expected(graph, examples)
-    return scores / max(scores[examples.rows].mean(), scores.std(), 1e-6)
+    return _scaled(scores, examples.rows)
 
 
 def _likeness(graph: DocumentGraph, examples: np.ndarray) -> np.ndarray:

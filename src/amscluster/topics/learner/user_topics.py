@@ -8,7 +8,7 @@ import pyarrow as pa
 from amscluster.cluster.groups import membership
 from amscluster.text.options import TextOptions
 from amscluster.topics.changes import TopicChanges, TopicClassifier, stored_features
-from amscluster.topics.learner.members import like_examples
+from amscluster.topics.learner.members import whole_subject
 from amscluster.topics.learner.names import Openings, described
 from amscluster.topics.learner.sample_graph import SampleGraph
 from amscluster.topics.summary import Topic
@@ -35,8 +35,8 @@ def user_topic(
 ) -> TopicChanges | None:
     """The topic with one subtopic and a classifier, or None if there is nothing to learn from.
 
-    `assigned` has the `hash` and FEATURE_COLUMNS of all of a run's documents, `examples` are some
-    of its rows, and `uses` are the `mentions` of the topic's keywords. Either may be empty.
+    `assigned` has the `hash`, `subtopic` and FEATURE_COLUMNS of a run's documents, `examples` are
+    some of its rows, and `uses` are the `mentions` of the topic's keywords. Either may be empty.
     """
     if not (len(examples) or uses.any()):
         return None
@@ -47,7 +47,9 @@ def user_topic(
         rows, graph = sample_with(assigned, np.union1d(more, examples))
         members = _members(graph, uses[rows]) if uses.any() else np.zeros(len(rows), bool)
         if len(examples):
-            members |= like_examples(graph, rows.searchsorted(examples))
+            members |= whole_subject(
+                graph, rows.searchsorted(examples), assigned["subtopic"].to_numpy()[rows]
+            )
         return distinct[rows], graph, members, graph.classifier(members, topic.id, subtopic)
 
     strength = np.count_nonzero(uses, axis=1) + np.tanh(uses.sum(axis=1))
