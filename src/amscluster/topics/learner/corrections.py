@@ -22,11 +22,12 @@ from amscluster.util.norms import unit_rows
 FEWEST_MOVES = 3  # in a pattern
 _SHARED_NEIGHBOURS = 2  # make two documents resemble each other, as being neighbours does
 # If a fifth of all documents are misplaced, a group that is wholly so draws five times its share
-# of the moves.
-_CONCENTRATION = 5
+# of the moves. A few moves reach that by chance, so twice as much is asked.
+_CONCENTRATION = 10
+_LARGE_SHARE = 0.25  # a pattern with this share of the moves needs no such proof
 _LEANING = 0.25  # of a pattern's moves may lean less to the new topic than those that follow them
 _ENOUGH = 5  # answers for a topic
-_NEARLY_ALL = 0.7  # a pattern with this share of the moves needs no such proof
+_NEARLY_ALL = 0.7  # of the moves; such a pattern is all that the user is after
 
 
 def lessons(
@@ -61,7 +62,7 @@ def lessons(
             share = weights[graph.taken_by(classifier) & in_sources].sum() / weights.sum()
             # It takes two moves to mark a place, so only the others are evidence.
             is_dense = (len(pattern) - 2) / len(moved) >= _CONCENTRATION * share
-            if is_dense or stands_alone:
+            if is_dense or len(pattern) >= _LARGE_SHARE * len(moved):
                 yield replace(classifier, sources=sources.tolist())
 
 
