@@ -123,7 +123,8 @@ def new(scratch: Path) -> Iterator[str]:
 def moves(scratch: Path) -> Iterator[str]:
     """Accuracy on later documents, after 50 scattered moves or after 6 from one subtopic.
 
-    A topic stands for its commonest class. The 6 are of the subtopic and class with most errors.
+    A topic stands for its commonest class. The 50 are random misplaced documents, and the 6 are of
+    the subtopic and class with most errors. All go to their class's topic.
     """
     rows = {}
     for name in CORPORA:

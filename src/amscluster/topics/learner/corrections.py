@@ -24,7 +24,7 @@ _SHARED_NEIGHBOURS = 2  # make two documents resemble each other, as being neigh
 # If a fifth of all documents are misplaced, a group that is wholly so draws five times its share
 # of the moves. A few moves reach that by chance, so twice as much is asked.
 _CONCENTRATION = 10
-_LARGE_SHARE = 0.25  # a pattern with this share of the moves needs no such proof
+_LARGE_SHARE, _CONCENTRATION_IF_LARGE = 0.25, 3  # less is asked of a large share of the moves
 _LEANING = 0.25  # of a pattern's moves may lean less to the new topic than those that follow them
 _ENOUGH = 5  # answers for a topic
 _NEARLY_ALL = 0.7  # of the moves; such a pattern is all that the user is after
@@ -61,8 +61,9 @@ def lessons(
             classifier = graph.classifier(members, topic, subtopic)
             share = weights[graph.taken_by(classifier) & in_sources].sum() / weights.sum()
             # It takes two moves to mark a place, so only the others are evidence.
-            is_dense = (len(pattern) - 2) / len(moved) >= _CONCENTRATION * share
-            if is_dense or len(pattern) >= _LARGE_SHARE * len(moved):
+            is_large = len(pattern) >= _LARGE_SHARE * len(moved)
+            needed = _CONCENTRATION_IF_LARGE if is_large else _CONCENTRATION
+            if stands_alone or (len(pattern) - 2) / len(moved) >= needed * share:
                 yield replace(classifier, sources=sources.tolist())
 
 
