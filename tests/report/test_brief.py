@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from openxml_audit import OpenXmlValidator, ValidationSeverity
 from report.page_actions import expect
 
+from amscluster.report.brief.who_and_where import who_and_where
 from amscluster.run.results import leads
 from amscluster.run.results.sentences import headline_of, quotation_of
 
@@ -110,6 +111,16 @@ def test_the_update_and_the_page_lead_with_the_briefs_items(followed, visit):
     expect(page.locator("#article")).to_contain_text(headlines[0])
 
 
+def test_who_and_where_are_names_and_no_common_words():
+    said = "北京时间今天，交通运输部发言人王建国在武汉表示，跨江大桥旁的池塘是公共场所。"
+    assert who_and_where("大桥开通", said, [said]) == (["王建国"], ["武汉"])
+    said = "Talks in Leeds ended on Monday, and Ann Ashford flew to Japan."
+    assert who_and_where("Talks End In Failure", said, [said]) == (
+        ["Ann Ashford"],
+        ["Leeds", "Japan"],
+    )
+
+
 def test_hidden_documents_stay_out(followed, tmp_path):
     run = shutil.copytree(followed[0], tmp_path / "run")
     amscluster("edit", run, "--hide", "slide", "--watch", "滑坡=滑坡")
@@ -204,6 +215,8 @@ def test_without_dates_the_brief_is_of_the_latest_update(tmp_path):
             "大桥封闭三天。",
         ),
         (None, "大桥今起封闭", "大桥今起封闭", ""),
+        (None, "【跨江大桥今起封闭 转起！】注意了！你怎么看？", "跨江大桥今起封闭", ""),
+        ("甲", "他说：“桥已封闭。" + "很" * 200 + "长。”", "甲", "他说：“桥已封闭。…”"),
         (
             "大桥封闭",
             "大桥封闭\n某某网消息（晚间新闻）：桥面检修，详询13812345678。",
