@@ -23,6 +23,7 @@ from amscluster.util.urls import without_secrets
 FORMAT = 1
 _SEARCHED = 60  # events, for those that continue a story
 _RUNNING, _RISING, _WATCHED, _LINKS = 4, 3, 3, 3
+_LEAST_RUNNING = 3  # reports
 _READ = 8  # documents of an event
 _OUTLET_BYTES = 60
 _COLUMNS = ["id", "title", "text", "url", "source", "date", "time"]
@@ -90,17 +91,18 @@ def brief_of(edited: EditedRun, last: date | None = None, days: int = 1) -> Brie
     period = Period.of(edited, last, days)
     _check(edited, period, is_asked=last is not None or days > 1)
     events = find_events(edited, period, _SEARCHED)
-    running = (e for e in events[LEADS:] if e.is_news and previous_report(edited, e) is not None)
+    running = (e for e in events[LEADS:] if _is_new_turn(edited, e))
     told = [*events[:LEADS], *islice(running, _RUNNING)]
     items = [_item(edited, event) for event in told]
     sources = edited.run.take("documents", period.rows, ["source"])["source"]
+    weight_column = edited.run.archive.index.reading.get("weight_column")
     return {
         "format": FORMAT,
         "first": period.first.isoformat() if period.first else None,
         "last": period.last.isoformat() if period.last else None,
         "documents": len(period.rows),
         "outlets": len(sources.drop_null().unique()),
-        "weight_column": edited.run.archive.index.reading.get("weight_column"),
+        "weight_column": weight_column and plain_line(weight_column),
         "leads": items[:LEADS],
         "running": items[LEADS:],
         "rising": _rising(edited, period, days, told) if period.last else None,
@@ -132,6 +134,14 @@ def _check(edited: EditedRun, period: Period, is_asked: bool) -> None:
     nearest = days[np.abs(days - np.datetime64(period.last)).argmin()]
     when = period.last if period.first == period.last else f"{period.first} to {period.last}"
     raise InputError(f"No document is dated {when}. The nearest day that has any is {nearest}.")
+
+
+def _is_new_turn(edited: EditedRun, event: Event) -> bool:
+    """Whether it is news in a story that has had several reports, and no part of a series."""
+    if not event.is_news or len(event.rows) + len(event.earlier) < _LEAST_RUNNING:
+        return False
+    previous = previous_report(edited, event)
+    return previous is not None and _report_at(edited, previous)["headline"] != event.headline
 
 
 def _item(edited: EditedRun, event: Event) -> Item:

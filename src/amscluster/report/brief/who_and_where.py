@@ -20,12 +20,13 @@ _ACTS = "表示|说|称|指出|强调|介绍|宣布|会见|出席|主持|同志|
 _PLACE_ENDING = re.compile(r"\w{2,}[省市县州岛]")
 _NO_PLACE = re.compile(r"\w\w时间|\w\w[·•]")  # as in 北京时间
 _BODY = re.compile(
-    r"国务院|联合国|\w{2,}[部委党]|\w{2,}(?:政协|常委会|委员会|政治局|监会|银行|大学|组织|台|署)"
+    r"国务院|联合国|\w{2,}(?:部|(?<!常)委|党)|\w{2,}(?<!中小|商业)银行|\w{2,}(?:政协|常委会|委员会|政治局|监会|大学|组织|台|署)"
     r"|\w{3,}(?:局|军|法院|检察院|办公[厅室])|\w{2,}[省市区]\w*政府"
 )
 _LATIN_NAME = re.compile(
-    r"((?:in|near) (?:the )?)?\b([A-Z][\w&-]*\w(?: (?:of )?[A-Z][\w&-]*\w){0,3}|U\.[SK]\.)"
+    r"((?:in|near) )?\b([A-Z][\w&-]*\w(?: (?:of )?[A-Z][\w&-]*\w){0,3}|U\.[SK]\.)"
 )
+_LATIN_PLACES = ("China", "Europe", "Saudi Arabia", "United Arab Emirates", "United States")
 _NO_NAME = re.compile(
     r"\w+day|Jan\w*|Feb\w*|March|April|May|June|July|Aug\w*|Sept?|Oct|Nov|Dec|\w+ber|Q\d|AI|CEO"
     r"|ETFs?|GDP|IPO|Mrs?|Ms|Dr|\w+(?:ian|ean|ican|ese|ish|eli)s?"
@@ -50,14 +51,19 @@ def _chinese(said: str, reports: str) -> Iterator[tuple[str, Kind]]:
         if word.isascii() or len(word) < 2:
             continue
         name = re.escape(word)
-        if word in place_names() or (tag == "ns" and _PLACE_ENDING.fullmatch(word)):
+        is_opening = len(word) > 2 and said.startswith(word)
+        if word in place_names() or (tag == "ns" and (is_opening or _PLACE_ENDING.fullmatch(word))):
             yield word, "where"
         elif _BODY.fullmatch(word) and tag in ("nt", "j", "ns"):
             if re.search(f"{name}(?!副?(?:{_TITLES}))", said):  # and not only in someone's title
                 yield word, "who"
         # The segmenter often cuts a name too short or too long, so its ends must show.
-        elif tag.startswith("nr") and re.search(
-            rf"(?:{_TITLES}){name}(?:{_ACTS}|[在同与和的向就\d\W])|\b{name}(?:{_ACTS})", reports
+        elif (
+            tag.startswith("nr")
+            and not word.endswith("武装")
+            and re.search(
+                rf"(?:{_TITLES}){name}(?:{_ACTS}|[在同与和的向就\d\W])|\b{name}(?:{_ACTS})", reports
+            )
         ):
             yield word, "who"
 
@@ -68,7 +74,9 @@ def _latin(quotation: str, reports: str) -> Iterator[tuple[str, Kind]]:
         words = name.replace(".", "").split()
         if _NO_NAME.fullmatch(name):
             continue
-        is_known = len(words) < 3 and {words[-1], words[-1].lower()} & place_names()
+        is_known = name in _LATIN_PLACES or (
+            len(words) < 3 and {words[-1], words[-1].lower()} & place_names()
+        )
         if is_known or (before and len(words) == 1):
             yield name, "where"
         # A sentence's first word is a name only if it has its capital elsewhere too.

@@ -32,6 +32,7 @@ _ALIKE = 0.1, 0.3
 _MEMBER, _CORE, _CONTINUES, _REPEAT = 0.17, 0.25, 0.28, 0.8
 # What counts in a score, beside the logarithms of the numbers of like reports and of outlets.
 _WORDS, _WEIGHT, _LENGTH, _OVERLAP = 1.5, 0.5, 0.3, 1.5
+_LATENESS = 0.3  # what the last report's headline gains over the first's
 _BRIEF = 70  # bytes; the best length of a headline
 _ONE_WORD = 0.5  # one shared word makes no event, so this much of the strongest is left out
 
@@ -76,7 +77,7 @@ class _Ranking:
 
     def __init__(self, edited: EditedRun, period: Period) -> None:
         rows = period.rows[np.argsort(edited.placed["hash"].to_numpy()[period.rows], kind="stable")]
-        facts = edited.run.take("documents", rows, ["source", "weight"])
+        facts = edited.run.take("documents", rows, ["source", "weight", "date", "time"])
         weights = _relative_weights(facts["weight"])
         is_heavy = np.zeros(len(rows), bool)
         is_heavy[np.argsort(-weights, kind="stable")[:_HEAVIEST]] = True
@@ -88,7 +89,12 @@ class _Ranking:
         documents = edited.run.take("documents", rows[chosen], ["title", "text"])
         self._headlines = _headlines(documents)
         lengths = np.log1p(pc.binary_length(documents["text"]).to_numpy())
-        self._weights = weights[chosen]
+        self._weights, when = weights[chosen], facts.take(chosen)
+        days, seconds = (
+            when[name].cast(kind).cast(pa.int32()).fill_null(0)
+            for name, kind in (("date", pa.date32()), ("time", pa.time32("s")))
+        )
+        self._moments = days.to_numpy() + seconds.to_numpy() / 86_400
         self._values = np.array([*map(news_value, self._headlines)])
 
         candidates = self._vectors[: len(chosen)]
@@ -138,11 +144,13 @@ class _Ranking:
         return np.flatnonzero(is_core | (is_free & (typicality >= _MEMBER))), typicality
 
     def _event(self, members: np.ndarray, typicality: np.ndarray) -> Event:
-        # The headline says what happened, in words that the other reports share.
+        # The headline says what happened, in words that the others share, and is not yet outdated.
         heads = members[members < len(self._headlines)]
         lengths = np.array([len(self._headlines[each].encode()) for each in heads])
         merits = 2 * typicality[heads] + self._values[heads] + 0.1 * self._weights[heads]
         merits -= self._is_repeat[heads] + np.abs(np.log(np.maximum(lengths, 1) / _BRIEF)) / 2
+        since = self._moments[heads] - self._moments[heads].min()
+        merits += _LATENESS * since / max(since.max(), 1e-9)
         head = heads[merits.round(4).argmax()]
         members = members[np.lexsort((-typicality[members].round(4), members != head))]
         likeness = self._before.likeness(self._vectors[[head]])[0]
