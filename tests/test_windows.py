@@ -17,6 +17,7 @@ import openpyxl
 import pyarrow.parquet as pq
 import pytest
 import samples
+from report.serving import serving
 
 from amscluster.util.atomic import write_json
 from amscluster.util.out_folder import output_folder
@@ -180,6 +181,26 @@ def test_a_brief_in_each_format(folder, other_drive):
     with held_as_excel_does(word):
         assert "close it" in run(folder, "amscluster", "brief", "话题", "--out", word, fails=True)
     assert contents(other_drive) == before
+
+
+def test_open_corrects_a_run_and_keeps_none_of_its_files_open(folder):
+    run(folder, "amscluster", "cluster", "新闻.csv", "--out", "话题", "--n-clusters", "5")
+    out, rename = folder / "话题", {"rename": "0", "to": "我的话题"}
+    with serving(out) as server:
+        assert server.send(f"report/{server.page_data()['shards'][0]['file']}")[0] == 200
+        with held_as_excel_does(out / "assignments.csv"):
+            assert "close" in server.edit(server.tab(), rename, status=400)["error"][0].lower()
+        server.edit(server.tab(), rename)
+        assert "我的话题" in assignments(out)["cluster_name"]
+
+        later = f"正文\r\n{samples.articles()[-1]['body'].splitlines()[0]}\r\n".encode("gbk")
+        assert server.upload(("今日.csv", later))[0] == 200
+        assert len(assignments(out)["id"]) == 61
+        assert server.send("workbook.xlsx")[1].startswith(b"PK")
+        # Windows would refuse this if the server still had one of the run's files open.
+        run(folder, "amscluster", "undo", "话题")
+        assert len(assignments(out)["id"]) == 60
+        assert server.page_data()
 
 
 def test_an_export_waits_until_excel_lets_go_of_the_workbook(folder, other_drive):
