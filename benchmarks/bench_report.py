@@ -24,6 +24,7 @@ from amscluster.report.html.catalogue import catalogue_of
 from amscluster.report.html.run_page import write_report
 from amscluster.report.html.texts import write_texts
 from amscluster.run.edits.folder import FolderEdits
+from amscluster.run.results.comparison import find_groupings
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import read_overview
 from amscluster.run.store import Run
@@ -116,7 +117,9 @@ def _writing_row(label: str, corpus: Path, out: Path) -> Row:
         edited = EditedRun.of(run, corrected)
 
         def ours() -> None:
-            catalogue = catalogue_of(edited, overview, write_texts(edited, staging))
+            catalogue = catalogue_of(
+                edited, overview, find_groupings(edited), write_texts(edited, staging)
+            )
             write_report(overview, catalogue, staging / "report.html")
 
         def theirs() -> None:

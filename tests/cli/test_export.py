@@ -25,7 +25,7 @@ NEWS = pd.DataFrame(samples.articles(24))[["title", "body", "category"]]
 NEWS.insert(0, "id", [f"{n:04}" for n in range(len(NEWS))])
 NEWS["date"] = [date(2024, 3, 1) + timedelta(n * 7 % 30) for n in range(len(NEWS))]
 NEWS["url"] = [f"https://news.invalid/{n}" for n in range(len(NEWS))]
-SUMMARIES = {"Overview", "Stories", "Rising", "By date", "Notes"}
+SUMMARIES = {"Overview", "Stories", "Rising", "By date", "Compared", "Notes"}
 
 
 def sheets(path):
@@ -168,7 +168,7 @@ def test_the_workbook_speaks_chinese_when_asked_or_when_the_system_does(run, out
     monkeypatch.setenv("LANGUAGE", "zh_CN")
     assert "已导出 133 篇文档" in amscluster("export", run, "--out", out)
     book = openpyxl.load_workbook(out)
-    assert book.sheetnames[:5] == ["概览", "事件", "正在升温", "按日期", "说明"]
+    assert book.sheetnames[:6] == ["概览", "事件", "正在升温", "按日期", "对比", "说明"]
     assert book.sheetnames[-1] == "无主题"
     ours = [row for sheet in book.worksheets[:3] for row in sheet[1:2]]
     ours += [*book["说明"].rows, book.worksheets[5][1]]

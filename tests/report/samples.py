@@ -105,6 +105,9 @@ def catalogue(overview, stories=0):
         "corrected": 0,
         "edited": [],
         "saved": [],
+        "coverage": [],
+        "filters": [],
+        "periods": [],
         "arrivals": [],
         "subtopics": [
             each | {"id": each["cluster"], "parent": each["cluster"]}

@@ -7,6 +7,7 @@ from amscluster.report.html.run_page import write_report
 from amscluster.report.html.texts import write_texts
 from amscluster.run.edits.folder import FolderEdits
 from amscluster.run.results.assignments import write_assignments
+from amscluster.run.results.comparison import find_groupings, write_sources
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import Overview
 from amscluster.run.results.summaries import write_summaries
@@ -28,7 +29,8 @@ def write_edited(edited: EditedRun, notes: list[str], model: Path, staging: Path
         in_background(write_texts, edited, staging) as shards,
     ):
         overview = write_summaries(edited, model, notes, staging)
-        catalogue = catalogue_of(edited, overview, shards.result())
+        write_sources(edited, groupings := find_groupings(edited), staging)
+        catalogue = catalogue_of(edited, overview, groupings, shards.result())
         write_json(staging / CATALOGUE_FILE, catalogue)
         write_report(overview, catalogue, staging / "report.html")
     return overview

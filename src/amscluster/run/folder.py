@@ -34,6 +34,7 @@ _OUTPUTS = (
     "topics.parquet",
     "trends.csv",
     "timeline.csv",
+    "sources.csv",
     "report",
     RUN_FILE,
     TO_LABEL_FILE,

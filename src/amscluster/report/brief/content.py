@@ -1,7 +1,7 @@
 """What a brief says, in no language of its own. Its JSON file holds just this."""
 
 from dataclasses import replace
-from datetime import date, time
+from datetime import date
 from itertools import islice
 from typing import Any, TypedDict
 
@@ -11,6 +11,7 @@ from amscluster.report.brief.who_and_where import who_and_where
 from amscluster.report.html.page import web_url
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.leads import LEADS, Event, find_events, previous_report, typical_row
+from amscluster.run.results.outlets import NOT_KNOWN, coverage, outlets_in_order
 from amscluster.run.results.overview import Watch
 from amscluster.run.results.period import Period
 from amscluster.run.results.sentences import headline_of, plain_line, plain_text, quotation_of
@@ -61,6 +62,7 @@ class Riser(TypedDict):
     example: Report | None
     recent: int
     expected: float
+    weight: float | None  # the sum of the weight column, by which it may have risen
 
 
 class Rising(TypedDict):
@@ -146,14 +148,7 @@ def _is_new_turn(edited: EditedRun, event: Event) -> bool:
 
 def _item(edited: EditedRun, event: Event) -> Item:
     facts = edited.run.take("documents", event.rows, ["id", "source", "date", "time", "weight"])
-    rows = facts.to_pylist()
-    for each in rows:  # feeds that know no time write midnight
-        each["time"] = None if each["time"] == time.min else each["time"]
-    # A report without a time may have come at any hour, so it is never known to be the first.
-    order = sorted(
-        range(len(rows)), key=lambda n: (rows[n]["date"] or date.min, rows[n]["time"] or time.max)
-    )
-    outlets = [*dict.fromkeys(rows[n]["source"] for n in order if rows[n]["source"])]
+    outlets, (first,) = outlets_in_order(facts), coverage(facts).first
     read = edited.run.take("documents", event.rows[:_READ], _COLUMNS).to_pylist()
     quotations = (
         (each, quotation_of(event.headline, each["title"], each["text"])) for each in read
@@ -168,23 +163,13 @@ def _item(edited: EditedRun, event: Event) -> Item:
         "quotation": quotation,
         "who": who,
         "where": where,
-        "ids": [without_secrets(each["id"]) for each in rows],
+        "ids": [*map(without_secrets, facts["id"].to_pylist())],
         "outlets": [plain_line(outlet, _OUTLET_BYTES) for outlet in outlets],
-        "first": _report_at(edited, event.rows[order[0]]) if _is_first(rows, order[0]) else None,
+        "first": None if first == NOT_KNOWN else _report_at(edited, event.rows[first]),
         "weight": float(weights.sum()) if len(weights) else None,
         "links": _links([_report(edited, each) for each in (quoted, *read)]),
         "earlier": None if previous is None else _report_at(edited, previous),
     }
-
-
-def _is_first(rows: list[dict[str, Any]], place: int) -> bool:
-    """Whether other outlets have reports, and all are known to be later than this one."""
-    own = rows[place]
-    others = [each for each in rows if each["source"] not in (None, own["source"])]
-    return bool(own["source"] and own["date"] and others) and all(
-        each["date"] > own["date"] or (each["time"] and own["time"] and each["time"] > own["time"])
-        for each in others
-    )
 
 
 def _links(reports: list[Report]) -> list[Report]:
@@ -237,6 +222,7 @@ def _rising(edited: EditedRun, period: Period, days: int, told: list[Event]) -> 
                     "example": None if row is None else _report_at(edited, row),
                     "recent": each["recent"],
                     "expected": each["expected"],
+                    "weight": each.get("weight"),
                 }
             )
     return {"first": trends.first, "last": trends.last, "items": items}

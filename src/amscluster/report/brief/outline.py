@@ -134,6 +134,8 @@ class _Writer:
                 if usual
                 else say("usually none", "平时几乎没有")
             )
+            if each["weight"] and (column := self._brief["weight_column"]):
+                against += say("; ", "，") + f"{column} {each['weight']:,.0f}"
             counts = Span(say(f" ({recent:,} reports; {against})", f"（{recent:,} 篇，{against}）"))
             spans = [[Span(each["name"], is_strong=True)]] if each["name"] else []
             if example := each["example"]:

@@ -24,6 +24,7 @@ from amscluster.util.arrays import is_text
 from amscluster.util.urls import without_secrets
 
 if TYPE_CHECKING:  # a job that only reads the catalogue does not wait for SciPy
+    from amscluster.run.results.comparison import Grouping
     from amscluster.run.results.edited_run import EditedRun
 
 TEXTS_FOLDER = "report"
@@ -33,6 +34,7 @@ NAMED_STORIES = 10_000
 _MISSING = -(2**31)
 _KEYWORDS = 10
 _LABEL_LENGTH = 200
+_FILTERED_VALUES = 2000  # the most common of a column
 
 
 class Shard(TypedDict):
@@ -73,6 +75,9 @@ class Catalogue(TypedDict):
     arrivals: list[tuple[int, int]]  # each topic, and its documents in the latest update
     subtopics: list[Subtopic]
     stories: list[tuple[int, str, int]]  # id, headline and size; the most wanted first
+    coverage: list[tuple[int, int, str | None]]  # of those stories: id, outlets, and the first one
+    filters: list[str]  # the columns that divide the documents: "source", or "by." and its name
+    periods: list[str]  # the first and last dates of the two that are compared at first, or none
     columns: dict[str, Packed]  # a value for each document that is covered
     # The columns of a saved CSV: each one's name, and the level whose names it holds, if it does.
     saved: list[tuple[str, str | None]]
@@ -91,7 +96,9 @@ def basis_of(edited: "EditedRun") -> str:
     return digest.hexdigest()
 
 
-def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -> Catalogue:
+def catalogue_of(
+    edited: "EditedRun", overview: Overview, groupings: list["Grouping"], shards: list[Shard]
+) -> Catalogue:
     placed, first = edited.placed, first_reported(len(edited.placed))
     topics, days = placed["cluster"].to_numpy(), days_of(placed)
     unfit = ~placed["fits"].to_numpy() & (topics != NO_CLUSTER)
@@ -102,6 +109,10 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
     # `behind` says how many rows back the document that it reprints is.
     columns |= {"behind": pa.array(behind), "unfit": pa.array(unfit)}
     columns["corrected"] = corrected = pc.and_not(placed["corrected"], placed["hidden"])
+    filters = {_filter_name(each): _values(each) for each in groupings if each.kind != "period"}
+    periods = [value for each in groupings if each.kind == "period" for value in each.values]
+    columns |= filters
+    stories = _stories(edited, overview, first)
     columns = {name: values[first:] for name, values in columns.items()}
     ranks = _within_topic(placed["typicality"].to_numpy()[first:], topics[first:])
     columns["typicality"] = pa.array(ranks)
@@ -121,11 +132,30 @@ def catalogue_of(edited: "EditedRun", overview: Overview, shards: list[Shard]) -
         "subtopics": [
             each | {"keywords": each["keywords"][:_KEYWORDS]} for each in subtopics.to_pylist()
         ],
-        "stories": _stories(edited, overview, first),
+        "stories": _rows(stories, "id", "name", "size"),
+        "coverage": _rows(
+            stories.filter(stories["outlets"].is_valid()), "id", "outlets", "first_outlet"
+        ),
+        "filters": [*filters],
+        "periods": [day for period in periods for day in period.split(" – ")],
         "columns": {name: _packed(values) for name, values in columns.items()},
         "saved": saved,
         "shards": shards,
     }
+
+
+def _filter_name(grouping: "Grouping") -> str:
+    return "source" if grouping.kind == "source" else f"by.{grouping.name}"
+
+
+def _values(grouping: "Grouping") -> pa.Array:
+    groups = grouping.groups
+    places = pa.array(groups, mask=(groups < 0) | (groups >= _FILTERED_VALUES))
+    return pa.array(grouping.values).take(places)
+
+
+def _rows(table: pa.Table, *columns: str) -> list[Any]:
+    return list(zip(*table.select(columns).to_pydict().values(), strict=True))
 
 
 def _counted(topics: np.ndarray) -> list[tuple[int, int]]:
@@ -157,7 +187,7 @@ def _saved_columns(edited: "EditedRun") -> tuple[list[tuple[str, str | None]], d
     return saved, packed
 
 
-def _stories(edited: "EditedRun", overview: Overview, first: int) -> list[tuple[int, str, int]]:
+def _stories(edited: "EditedRun", overview: Overview, first: int) -> pa.Table:
     """The page names any other story after one of its reports, once it has loaded that."""
     stories, told = edited.at("story"), edited.placed["story"].to_numpy()[first:]
     update, rising = overview["update"], overview["rising"]
@@ -166,8 +196,7 @@ def _stories(edited: "EditedRun", overview: Overview, first: int) -> list[tuple[
     ids = stories["id"].to_numpy()
     sizes = np.bincount(told + 1, minlength=ids.max(initial=0) + 2)[ids + 1]
     order = np.lexsort((-sizes, ~np.isin(ids, announced)))
-    named = stories.select(["id", "name", "size"]).take(order[:NAMED_STORIES])
-    return list(zip(*named.to_pydict().values(), strict=True))
+    return stories.take(order[:NAMED_STORIES])
 
 
 def _within_topic(typicality: np.ndarray, topics: np.ndarray) -> np.ndarray:

@@ -20,7 +20,19 @@ from amscluster.run.results.overview import (
 __all__ = ["Study", "render_report", "write_report"]
 
 PAGE_BYTES = 9_500_000
-_PASSED_ON = ("edited", "first", "count", "latest", "dates", "columns", "saved", "heirs", "shards")
+_PASSED_ON = (
+    "edited",
+    "first",
+    "count",
+    "latest",
+    "dates",
+    "columns",
+    "saved",
+    "heirs",
+    "filters",
+    "periods",
+    "shards",
+)
 _VIEWS = {
     "neighbourhood": "近邻平滑",
     "diffusion": "扩散",
@@ -139,6 +151,10 @@ def _script_data(
         ],
         "stories": [
             (id, clip(name, TITLE_LENGTH)) for id, name, _ in catalogue["stories"][: detail.stories]
+        ],
+        "coverage": [
+            (id, outlets, first and clip(first))
+            for id, outlets, first in catalogue["coverage"][: detail.stories]
         ],
         "openings": list({each["row"]: _opening(each) for each in quoted}.values()),
         "dots": chart["dots"] if chart else [],

@@ -14,6 +14,7 @@ from amscluster.report.workbook.sheets import Column, Sheet, SheetNames
 from amscluster.report.workbook.summary import SummarySheets
 from amscluster.report.workbook.wording import (
     BY_DATE,
+    COMPARED,
     NO_TOPIC,
     NOTES,
     OVERVIEW,
@@ -54,8 +55,9 @@ _GUIDE: dict[str | Words, Words] = {
         "事件列在包含它最多文档的子主题之下，其中部分文档可能属于其他主题。",
     ),
     RISING: (
-        "The score is in standard deviations above what was expected. Reprints count once.",
-        "得分表示比预期高出几个标准差。转载只计一次。",
+        "The score is in standard deviations above what was expected. Reprints count once, and "
+        "with a weight column, documents of greater weight count more.",
+        "得分表示比预期高出几个标准差。转载只计一次；若指定了权重列，权重大的文档计得更多。",
     ),
     NO_TOPIC: (
         "Documents that are empty, or have no word that the topics know.",
@@ -77,7 +79,7 @@ def write_workbook(
 ) -> list[str]:
     """Gives what was changed to suit Excel, which the workbook says too, with the `remarks`."""
     run, changes, say = edited.run, Changes(), Say(language)
-    reserved = map(say, (OVERVIEW, STORIES, RISING, BY_DATE, NOTES, NO_TOPIC))
+    reserved = map(say, (OVERVIEW, STORIES, RISING, BY_DATE, COMPARED, NOTES, NO_TOPIC))
     names = SheetNames(reserved, changes, say)
     addresses = run.columns("documents", ["url"])["url"]
     order = RowOrder(edited, names, addresses.null_count < len(addresses), say(NO_TOPIC))

@@ -31,6 +31,7 @@ _HEADER = {
     **{"bold": True, "font_color": "white", "bg_color": INK, "text_wrap": True},
     **{"align": "left", "valign": "vcenter", "indent": 1},
 }
+_SHADING = {"type": "2_color_scale", "min_color": "#ffffff", "max_color": "#7fa9d9"}
 _NUMBER_FORMATS: dict[Style, str] = {
     "text": "@",  # so that editing a cell makes no number or formula of it
     "date": "yyyy-mm-dd",
@@ -108,6 +109,9 @@ def _lay_out(book: Workbook, page: Worksheet, sheet: Sheet) -> None:
         page.write_string(header, place, column.heading, heading)
     if not sheet.charts:  # which would then take half of the window for good
         page.freeze_panes(header + 1, 0)
+    if sheet.shaded:
+        cells = header + 1, sheet.shaded[0], header + sheet.size, sheet.shaded[-1]
+        page.conditional_format(*cells, _SHADING)
     page.autofilter(header, 0, header + sheet.size, last)
     page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     page.set_landscape()

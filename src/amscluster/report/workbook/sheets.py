@@ -56,6 +56,7 @@ class Sheet:
     lines: int = 1  # of text that a row shows
     header_lines: int = 1
     headings: Sequence[int] = ()  # rows that stand out
+    shaded: range = range(0)  # columns whose cells are darker for larger values
     charts: Sequence[Chart] = ()  # between the caption and the header
 
     @property

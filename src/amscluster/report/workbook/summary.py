@@ -1,4 +1,4 @@
-"""The sheets before the topics': the tree, the stories, what is rising, and counts by date."""
+"""The sheets before the topics': the tree, the stories, what is rising, and comparisons."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,16 @@ from amscluster.report.workbook.sheets import (
     text_width,
     width_for,
 )
-from amscluster.report.workbook.wording import BY_DATE, NO_TOPIC, OVERVIEW, RISING, STORIES, Say
+from amscluster.report.workbook.wording import (
+    BY_DATE,
+    COMPARED,
+    NO_TOPIC,
+    OVERVIEW,
+    RISING,
+    STORIES,
+    Say,
+)
+from amscluster.run.results.comparison import Comparison, find_groupings
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import typed_id
 from amscluster.run.results.timeline import by_date, days_of, usual_span
@@ -29,6 +38,7 @@ from amscluster.util.arrays import is_text
 _JUMP = "jump"  # the column that says where a row's name leads, and is not shown
 _LINKED = ("Name", "Topic", "Subtopic")
 _WIDEST, _WIDEST_COUNT = 80, 15
+_MARKED = 3  # standard deviations, from which a group stands out in a topic
 _NUMBER_WIDTH, _DATE_WIDTH = 7, 11
 
 Row = dict[str, Any]  # by English heading
@@ -55,7 +65,7 @@ class SummarySheets:
 
     def sheets(self) -> list[Sheet]:
         over_time, charts = self._over_time() if len(self._dates) else ([], [])
-        return [*self._overview(charts), *self._stories(), *over_time]
+        return [*self._overview(charts), *self._stories(), *over_time, *self._compared()]
 
     def _overview(self, charts: list[Chart]) -> list[Sheet]:
         count, say = len(self._edited.placed) - self._edited.hidden, self._say
@@ -97,6 +107,7 @@ class SummarySheets:
         for id in self._edited.at("story").sort_by([("size", "descending")])["id"].to_pylist():
             node = self._nodes["story", id]
             row = _numbered(node) | {"Name": node["name"], "Documents": node["size"]}
+            row |= {"Outlets": node["outlets"], "First outlet": node["first_outlet"]}
             rows.append(row | self._above(node) | _described(node))
         caption = "Stories: two or more documents about one event, the largest first"
         return self._listed(
@@ -112,6 +123,7 @@ class SummarySheets:
         for trend in trends.table.filter(trends.table["rising"]).to_pylist():
             node = self._nodes[trend["level"], trend["id"]]
             figures = {name.title(): trend[name] for name in ("recent", "expected", "score")}
+            figures["Weight"] = round(trend["weight"]) if "weight" in trend else None
             row = {"Level": say(node["level"])} | _numbered(node) | {"Name": node["name"]}
             rows.append(row | figures | self._above(node))
         caption = "Rising {period}: documents, against what the past and the volume predict"
@@ -129,6 +141,34 @@ class SummarySheets:
         title = say("Documents by day") + self._of_largest
         chart = days_chart(first, days_of(days), self._dates, places, title)
         return [*rising, first, *later], [chart]
+
+    def _compared(self) -> list[Sheet]:
+        """A row for each outlet, each value of a short column and each period."""
+        say, topics = self._say, self._edited.at("topic").sort_by([("size", "descending")])
+        names = dict(zip(*topics.select(["id", "name"]).to_pydict().values(), strict=True))
+        names |= {NO_CLUSTER: say(NO_TOPIC)} if self._edited.unplaced else {}
+        rows: list[Row] = []
+        for grouping in find_groupings(self._edited):
+            compared = Comparison.of(self._edited, grouping)
+            by = {"source": say("Outlet"), "period": say("Period")}.get(
+                grouping.kind, grouping.name
+            )
+            figures = compared.counts.sum(axis=1), compared.shares, compared.scores
+            for value, size, shares, scores in zip(grouping.values, *figures, strict=True):
+                best = names[compared.topics[scores.argmax()]] if scores.max() >= _MARKED else ""
+                share_of = dict(zip(compared.topics, shares, strict=True))
+                row = {"By": by, "Group": value, "Documents": size, "Stands out in": best}
+                rows.append(row | {f"Share {id}": share_of.get(id, 0.0) for id in names})
+        if not rows:
+            return []
+        table = pa.Table.from_pylist(rows)
+        shown = [name if id == NO_CLUSTER else f"{id} {name}" for id, name in names.items()]
+        headings = [say(name) for name in table.column_names[: -len(names)]]
+        shaded = range(len(headings), table.num_columns)
+        headings += fitted(pa.chunked_array([shown]), self._changes).to_pylist()
+        caption = say("Topics compared: the share of each group's documents that each topic has")
+        pages = self._paged(COMPARED, table, headings, caption, header_lines=3)
+        return [replace(page, shaded=shaded) for page in pages]
 
     def _above(self, node: Row) -> Row:
         """The names of the topic and subtopic that it lies in."""
@@ -203,4 +243,4 @@ def _column(table: pa.Table, name: str, heading: str) -> Column:
         return Column(name, heading, "date", width_for(heading, _DATE_WIDTH))
     style: Style = "count" if pa.types.is_integer(kind) else "decimal"
     width = width_for(heading, _NUMBER_WIDTH, _WIDEST_COUNT)
-    return Column(name, heading, "share" if name == "Share" else style, width)
+    return Column(name, heading, "share" if name.startswith("Share") else style, width)

@@ -3,7 +3,7 @@
 from amscluster.util.language import Language, Words, said
 
 OVERVIEW, STORIES, RISING, BY_DATE, NOTES = "Overview", "Stories", "Rising", "By date", "Notes"
-NO_TOPIC = "No topic"
+COMPARED, NO_TOPIC = "Compared", "No topic"
 
 _CHINESE = {
     # Sheets
@@ -29,6 +29,12 @@ _CHINESE = {
         "{period} 正在升温的内容：实际文档数与按此前占比推算的文档数"
     ),
     "Nothing rose {period}": "{period} 没有明显升温的内容",
+    **{COMPARED: "对比", "By": "对比方式", "Group": "分组", "Stands out in": "最突出的主题"},
+    **{"Outlet": "媒体", "Period": "时段", "Outlets": "媒体数", "First outlet": "最早的媒体"},
+    "Weight": "权重合计",
+    "Topics compared: the share of each group's documents that each topic has": (
+        "主题对比：每组文档中各主题所占的比例"
+    ),
     # Charts
     **{"Documents by topic": "各主题的文档数", "Documents by day": "每日文档数"},
     " (the {count} largest topics)": "（最大的 {count} 个主题）",

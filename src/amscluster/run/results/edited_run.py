@@ -23,10 +23,10 @@ from amscluster.topics.summary import HIDDEN, NO_CLUSTER
 class EditedRun:
     run: Run
     amendments: TopicChanges  # the fit's, the updates' and the user's
-    # A row for each document: key, PLACE_COLUMNS, label, date, story, and as `original` the row
-    # that it reprints, or its own. One that is `hidden` is in no topic, subtopic or story, and has
-    # no label or date here, so that no figure counts it. One that is `corrected` is where the user
-    # put it by hand.
+    # A row for each document: key, PLACE_COLUMNS, story, and as `original` the row that it
+    # reprints, or its own; then its label, date, source, time and weight. One that is `hidden` is
+    # in no topic, subtopic or story, and has none of those five here, so that no figure counts it.
+    # One that is `corrected` is where the user put it by hand.
     placed: pa.Table
     tree: pa.Table  # topics.parquet
     heirs: dict[Node, Node]  # where each merged topic is now
@@ -45,7 +45,7 @@ class EditedRun:
         for name in ("cluster", "subtopic"):
             places[name][is_hidden] = NO_CLUSTER
         stories = np.where(is_hidden | (stories == HIDDEN), NO_CLUSTER, stories)
-        facts = run.columns("documents", ["label", "date"])
+        facts = run.columns("documents", ["label", "date", "source", "time", "weight"])
         if is_hidden.any():
             rows = np.arange(len(is_hidden))
             stories[np.bincount(stories + 1)[stories + 1] == 1] = NO_CLUSTER  # left alone
@@ -53,7 +53,7 @@ class EditedRun:
             originals = np.where(is_hidden | is_hidden[originals], rows, originals)
         placed = pa.table(
             {"hash": run.columns("assigned", ["hash"])["hash"], **places, "hidden": is_hidden}
-            | {"label": facts["label"], "date": facts["date"]}
+            | {name: facts[name] for name in facts.column_names}
             | {"story": stories, "original": originals, "corrected": is_corrected}
         )
         told = story_table(_renamed(run.headlines(), corrected.story_names), placed)

@@ -124,6 +124,7 @@ class Riser(TypedDict):
     recent: int
     expected: float
     score: float
+    weight: NotRequired[float]  # the weight column's sum over the recent documents
 
 
 class Rising(TypedDict):

@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from amscluster.run.results.outlets import NOT_KNOWN, coverage
+from amscluster.run.results.quoting import shareable_column
 from amscluster.stories.days import UNDATED, day_numbers
 from amscluster.topics.summary import COLUMN_OF, HIDDEN, NO_CLUSTER, Topic
 
@@ -20,6 +22,8 @@ TOPICS_SCHEMA = pa.schema(
         "first_date": pa.date32(),
         "last_date": pa.date32(),
         "added": pa.int32(),
+        "outlets": pa.int32(),  # null, if none of its documents names one
+        "first_outlet": pa.string(),  # of a story, if the dates and times tell
     }
 )
 
@@ -53,7 +57,7 @@ def story_table(headlines: pa.Table, placed: pa.Table) -> pa.Table:
 
 
 def _extents(placed: pa.Table, level: str, ids: pa.ChunkedArray) -> dict[str, pa.Array]:
-    """The size, first date and last date of each of these ids."""
+    """The size, the first and last date and the outlets of each of these ids."""
     column = placed[COLUMN_OF[level]].to_numpy() + 1  # past those that are in none
     wanted, days = ids.to_numpy() + 1, day_numbers(placed["date"])
     count, dated = max(column.max(initial=0), wanted.max(initial=0)) + 1, days != UNDATED
@@ -63,4 +67,12 @@ def _extents(placed: pa.Table, level: str, ids: pa.ChunkedArray) -> dict[str, pa
     has_none = last[wanted] == UNDATED
     first, last = (pa.array(each[wanted], pa.date32(), has_none) for each in (first, last))
     sizes = np.bincount(column, minlength=count)[wanted]
-    return {"size": sizes, "first_date": first, "last_date": last}
+    outlets, rows = (each[wanted - 1] for each in coverage(placed, column - 1, count))
+    rows = pa.array(rows, mask=(rows == NOT_KNOWN) | (level != "story"))
+    return {
+        "size": sizes,
+        "first_date": first,
+        "last_date": last,
+        "outlets": pa.array(outlets, mask=outlets == 0),
+        "first_outlet": shareable_column(placed["source"].take(rows)),
+    }

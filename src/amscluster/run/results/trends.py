@@ -12,6 +12,7 @@ from amscluster.run.results.timeline import days_of, latest_day
 from amscluster.stories.signature import as_rows
 from amscluster.stories.vectors import Vectors
 from amscluster.topics.summary import COLUMN_OF
+from amscluster.util.g_test import share_score
 from amscluster.util.norms import row_squares
 
 RISING = 3.0  # the score from which something counts as rising
@@ -21,6 +22,7 @@ _PAST_DAYS, _PAST_DOCUMENTS = 90, 200  # the past is at least so long, and so fu
 _FEW_PERIODS = 3
 _LEAST_EXPECTED = 0.5
 _COMPARED, _ALIKE = 5000, 0.7
+_HEAVIEST = 4  # by its weight, a report counts for at most so many usual ones, or for that part
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ def find_trends(edited: EditedRun, until: date | None = None, at_least: int = 1)
     rows, periods = dated[within], np.unique(ages[within] // length, return_inverse=True)[1]
     is_report = placed["original"].to_numpy()[rows] == rows
     sizes = np.bincount(periods[is_report] > 0, minlength=2)
+    weights = placed["weight"].to_numpy()[rows]
+    is_weighted = bool(np.isfinite(weights[periods == 0]).any())
+    worth = is_report * 1.0
+    if is_weighted:
+        worth = _worth(weights, placed["original"].to_numpy()[rows], periods, is_report)
+    totals = np.bincount(periods > 0, worth, 2)
     # A few stale items in a feed say nothing of what is usual.
     has_past = sizes[1] >= min(sizes[0] / 2, _PAST_DOCUMENTS)
     tables = []
@@ -67,17 +75,18 @@ def find_trends(edited: EditedRun, until: date | None = None, at_least: int = 1)
         nodes = _nodes(edited, level)
         ids, wanted = placed[column].to_numpy()[rows], nodes["id"].to_numpy()
         (recent, before), (reports, earlier) = (
-            _counts(ids[among], periods[among], wanted) for among in (slice(None), is_report)
+            _counts(ids, periods, wanted, each) for each in (1, worth)
         )
-        score = _score(reports, earlier, sizes) * has_past
+        score = _score(reports, earlier, totals) * has_past
         is_new = (nodes["added"].to_numpy() > 0) | (level == "story")
         new = np.flatnonzero((score >= RISING) & is_new)
         window = rows[is_report], ids[is_report], periods[is_report] > 0
         alike = _forerunners(edited, wanted[new], *window)
-        before[new], earlier[new] = before[new] + alike, earlier[new] + alike
-        score = _score(reports, earlier, sizes) if has_past else np.zeros(len(nodes))
+        before[new] += alike
+        earlier[new] += alike * totals[1] / max(sizes[1], 1)
+        score = _score(reports, earlier, totals) if has_past else np.zeros(len(nodes))
         if level != "story":
-            score /= _swing(ids[is_report], periods[is_report], wanted)
+            score /= _swing(ids, periods, wanted, worth)
         nodes = nodes.drop_columns("added")
         expected = before * np.count_nonzero(periods == 0) / np.count_nonzero(periods)
         columns = {
@@ -85,7 +94,11 @@ def find_trends(edited: EditedRun, until: date | None = None, at_least: int = 1)
             "expected": expected.round(1),
             "score": score.round(2),
         }
-        for name, values in (columns | {"rising": score >= RISING}).items():
+        columns["rising"] = score >= RISING
+        if is_weighted:
+            known = np.where(np.isfinite(weights), weights, 0)
+            columns["weight"] = _counts(ids, periods, wanted, known)[0].round(2)
+        for name, values in columns.items():
             nodes = nodes.append_column(name, pa.array(values))
         tables.append(nodes if level == "topic" else nodes.filter(nodes["rising"]))
     table = pa.concat_tables(tables).sort_by([("score", "descending")])
@@ -100,19 +113,43 @@ def _nodes(edited: EditedRun, level: str) -> pa.Table:
     return nodes.select(["level", "id", "name", "added"])
 
 
-def _counts(ids: np.ndarray, periods: np.ndarray, wanted: np.ndarray) -> list[np.ndarray]:
-    """In the latest period, and before it."""
+def _worth(
+    weights: np.ndarray, originals: np.ndarray, periods: np.ndarray, is_report: np.ndarray
+) -> np.ndarray:
+    """How much each document counts, by the weight column. A reprint adds to its original.
+
+    A report counts by the square root of its weight over its period's median, since the counts
+    of recent posts have had less time to grow. That is bounded, so one viral post cannot carry a
+    topic or sink the others. One with no weight counts as usual.
+    """
+    is_known = np.isfinite(weights)
+    families = np.unique(originals.astype(np.int64) << 32 | periods, return_inverse=True)[1]
+    summed = np.bincount(families, np.where(is_known, weights, 0).clip(0, 1e18))[families]
+    logs, worth = np.log1p(summed), is_report * 1.0
+    for period in np.unique(periods[is_known & is_report]):
+        own = is_known & is_report & (periods == period)
+        worth[own] = np.exp((logs[own] - np.median(logs[own])) / 2).clip(1 / _HEAVIEST, _HEAVIEST)
+        # Uneven counts vary more by chance, so they add up to Kish's effective sample size.
+        reports = worth[periods == period]
+        worth[periods == period] *= reports.sum() / np.square(reports).sum()
+    return worth
+
+
+def _counts(
+    ids: np.ndarray, periods: np.ndarray, wanted: np.ndarray, worth: np.ndarray | int
+) -> list[np.ndarray]:
+    """The sums of `worth` for each wanted id: in the latest period, and before it."""
     width = wanted.max(initial=0) + 2
-    return [np.bincount(ids + 1, at, width)[wanted + 1] for at in (periods == 0, periods > 0)]
+    parts = periods == 0, periods > 0
+    return [np.bincount(ids + 1, part * worth, width)[wanted + 1] for part in parts]
 
 
 def _score(recent: np.ndarray, past: np.ndarray, totals: np.ndarray) -> np.ndarray:
     """The difference of two rates, in standard deviations: a short past is uncertain too."""
-    sizes = np.maximum(totals, 1)[:, None]
-    seen = np.stack([recent, np.clip(past, min(1, _LEAST_EXPECTED / sizes[0, 0]) * sizes[1], None)])
-    shared = seen.sum(axis=0) / sizes.sum()
-    deviance = 2 * (_gain(seen, sizes * shared) + _gain(sizes - seen, sizes * (1 - shared)))
-    return np.sign(seen[0] / sizes[0] - seen[1] / sizes[1]) * np.sqrt(np.maximum(deviance, 0))
+    now, before = np.maximum(totals, 1)
+    return share_score(
+        recent, now, np.maximum(past, min(1, _LEAST_EXPECTED / now) * before), before
+    )
 
 
 def _forerunners(
@@ -140,14 +177,12 @@ def _forerunners(
     return found * is_past.sum() / len(past)
 
 
-def _gain(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    return (seen * np.log(np.maximum(seen, 1e-9) / np.maximum(expected, 1e-9))).sum(axis=0)
-
-
-def _swing(ids: np.ndarray, periods: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+def _swing(
+    ids: np.ndarray, periods: np.ndarray, wanted: np.ndarray, worth: np.ndarray
+) -> np.ndarray:
     """How many times more than chance each id's share has varied between past periods."""
     table = np.zeros((periods.max(initial=0) + 1, np.append(ids, wanted).max(initial=0) + 2))
-    np.add.at(table, (periods, ids + 1), 1)
+    np.add.at(table, (periods, ids + 1), worth)
     table = table[1:][table[1:].any(axis=1)]
     if len(table) <= _FEW_PERIODS:
         return np.ones(len(wanted))

@@ -7,6 +7,7 @@ import numpy as np
 
 from amscluster.topics.summary import NO_CLUSTER
 from amscluster.topics.update.sample import RECENT_BATCHES, UpdateSample
+from amscluster.util.g_test import log_likelihood_ratio
 
 _FEWEST, _FEWEST_NOW = 15, 2  # documents in a subject, and of those in the new batch
 _SURPRISE = 12  # a log likelihood ratio that chance reaches once in two million times
@@ -86,7 +87,7 @@ def _most_recent_group(
         old, new = counts.sum(axis=2)
         is_live = np.bincount(groups, untried & recent & (sample.ages == 0)) >= _FEWEST_NOW
         is_open = 2 * np.bincount(groups, untried & recent) > new
-        scores = _log_likelihood_ratio(counts, usual) * (
+        scores = _recency(counts, usual) * (
             is_live & is_open & (2 * new >= np.maximum(old, _FEWEST))
         )
         if scores.max() > best[0]:
@@ -94,16 +95,13 @@ def _most_recent_group(
     return best
 
 
-def _log_likelihood_ratio(counts: np.ndarray, more: np.ndarray) -> np.ndarray:
+def _recency(counts: np.ndarray, more: np.ndarray) -> np.ndarray:
     """Each group's signed log likelihood ratio against the rest, summed over the topics.
 
     `counts` are old and recent documents by groups by topics, and the rest has `more` of both.
     """
     rest = counts.sum(axis=1, keepdims=True) - counts + more[:, None, None]
-    seen = np.stack([counts, rest])
-    expected = seen.sum(0) * seen.sum(1, keepdims=True) / np.maximum(seen.sum((0, 1)), 1)
-    gains = seen * np.log(np.maximum(seen, 1e-9) / np.maximum(expected, 1e-9))
-    return (np.sign(seen - expected)[0, 1] * gains.sum((0, 1))).sum(axis=1)
+    return log_likelihood_ratio(np.stack([counts, rest])[:, ::-1]).sum(axis=1)
 
 
 def _gathered(
@@ -149,4 +147,4 @@ def _is_new(sample: UpdateSample, subject: CandidateTopic, free: np.ndarray) -> 
     if not others.size:
         return True
     flood = others[:, (others[1] / others[0]).argmax()] * [1, _BEYOND_A_FLOOD]
-    return bool(_log_likelihood_ratio(core[:, None, None], flood)[0] >= _FLOOD_SURPRISE)
+    return bool(_recency(core[:, None, None], flood)[0] >= _FLOOD_SURPRISE)

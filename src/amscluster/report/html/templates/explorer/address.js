@@ -1,7 +1,7 @@
 // The selection lives in the address, so that Back, a reload and a bookmark all keep it.
 const LEVELS = ["topic", "subtopic", "story"];
 const FLAGS = ["corrected", "moved"]; // each keeps the rows that its column flags
-const FILTERS = ["q", ...LEVELS, ...FLAGS, "from", "to", "fit", "unfit", "latest"];
+const FILTERS = ["q", ...run.filters, ...LEVELS, ...FLAGS, "from", "to", "fit", "unfit", "latest"];
 const NO_NODE = { topic: null, subtopic: null, story: null };
 
 function readAddress(hash = location.hash) {
@@ -10,7 +10,7 @@ function readAddress(hash = location.hash) {
   for (const [key, value] of given) {
     if ([...LEVELS, "doc"].includes(key) && /^-?\d+$/.test(value)) state[key] = +value;
     if (["from", "to"].includes(key) && /^\d{4}-\d\d-\d\d$/.test(value) && !isNaN(dayOf(value))) state[key] = value;
-    if (["q", "order", ...FLAGS, "fit", "unfit", "latest"].includes(key) && value.trim()) state[key] = value;
+    if (["q", "order", ...run.filters, ...FLAGS, "fit", "unfit", "latest"].includes(key) && value.trim()) state[key] = value;
   }
   // A bookmark may name a topic that has since been merged into another.
   for (const [level, id, heirLevel, heir] of run.heirs) {

@@ -31,6 +31,7 @@ function showControls(state) {
     if (field.type === "checkbox") field.checked = field.id in state;
     else if (field.value !== (state[field.id] ?? "")) field.value = state[field.id] ?? "";
   }
+  showFilters(state);
   const orders = Object.entries(ORDERS).filter(([, order]) => order.isOffered(state));
   fill(find("#order"), orders.map(([name, order]) => new Option(order.name(), name))).value = orderOf(state);
   find("#reset").classList.toggle("wanted", FILTERS.some((name) => name in state));

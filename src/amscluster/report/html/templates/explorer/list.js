@@ -20,6 +20,7 @@ const articleList = (() => {
     const item = element("li", link, text, element(
       "div.byline",
       element("time", whenOf(row)),
+      element("span", valueAt("source", row)),
       element("span", swatch(row), (level && subtopics.get(column.subtopic[row])?.name) || topicOf(row).name),
       level !== "story" && column.behind[row] && element("em", say("reprint", "转载")),
       column.unfit[row] && element("em", say("fits no topic", "与各主题不符")),

@@ -27,7 +27,7 @@ async function refresh() {
 function draw(selection) {
   const focused = document.activeElement;
   explorer.classList.toggle("partial", Boolean(scopeOf(selection)));
-  for (const show of [showLoss, showTree, showHeading, showActions, showStories, articleList, showTimeline, map.show]) show(selection);
+  for (const show of [showLoss, showTree, showHeading, showActions, showStories, articleList, showTimeline, map.show, showComparison]) show(selection);
   if (!focused.isConnected) (find(`#tree [data-node="${focused.dataset.node}"]`) ?? find("#heading")).focus({ preventScroll: true });
 }
 

@@ -12,6 +12,7 @@ const reader = (() => {
       place: crumbs(nodes).slice(2),
       marks: [
         element("time", whenOf(row)),
+        element("span", valueAt("source", row)),
         column.topic[row] >= 0 && element("span", `${say("confidence", "置信度")} ${(column.confidence[row] / 100).toFixed(2)}`),
         column.unfit[row] && element("em", say("fits no topic", "与各主题不符")),
         correctionMark(row),

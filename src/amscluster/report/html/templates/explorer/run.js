@@ -30,6 +30,7 @@ const unplaced = {
 const topics = new Map([...run.topics, unplaced].map((each) => [each.id, each]));
 const subtopics = new Map(run.subtopics.map((each) => [each.id, each]));
 const storyNames = new Map(run.stories);
+const coverage = new Map(run.coverage.map(([id, outlets, first]) => [id, { outlets, first }]));
 // What is known of some documents without their texts.
 const openings = new Map(
   run.openings.map(([row, id, title, url, text]) => [row - run.first, { id, title, url, text }]),
@@ -41,6 +42,12 @@ const dayOf = (date) => Date.parse(date) / DAY;
 const topicOf = (row) => topics.get(column.topic[row]);
 const storyName = (id) => storyNames.get(id) ?? say(`Story ${id}`, `事件 ${id}`);
 const isCovered = (row) => row >= 0 && row < run.count;
+
+function outletsOf(story) {
+  const { outlets, first } = coverage.get(story) ?? {};
+  const count = outlets && say(`${number(outlets)} outlet${outlets > 1 ? "s" : ""}`, `${number(outlets)} 家媒体`);
+  return first ? count + say(`, first in ${first}`, `，${first} 最早`) : count;
+}
 
 function nameOf(level, id) {
   if (id < 0) return undefined;

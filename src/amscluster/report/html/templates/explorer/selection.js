@@ -28,10 +28,12 @@ function select(state, found) {
   const [from, to] = [state.from ? dayOf(state.from) : NO_DAY + 1, state.to ? dayOf(state.to) : Infinity];
   const start = state.latest ? Math.max((run.latest ?? Infinity) - run.first, 0) : 0;
   const flags = FLAGS.filter((name) => name in state).map((name) => column[name]);
+  const wanted = run.filters.filter((name) => name in state).map((name) => [name, run.columns[name].labels.indexOf(state[name])]);
   const [rows, atAnyDate, anywhere] = [[], [], []];
   for (let row = start; row < run.count; row++) {
     if (column.hidden?.[row] || flags.some((flag) => !flag?.[row])) continue;
     if ((found && !found.strengths[row]) || (state.unfit && !column.unfit[row]) || (state.fit && column.unfit[row])) continue;
+    if (wanted.some(([name, value]) => column[name][row] !== value)) continue;
     const isInNode = !level || column[level][row] === state[level];
     const isInDates = !isDated || (column.day[row] >= from && column.day[row] <= to);
     if (isInNode) atAnyDate.push(row);

@@ -21,7 +21,7 @@ function showStories(selection) {
       texts.read(row).then((article) => article && fill(name, storyNames.set(id, headline(article, row)).get(id)));
     }
     const dates = last !== NO_DAY && element("time", [...new Set([first, last])].map(isoDate).join(" – "));
-    return element("li", nodeLink({ level: "story", id }, "a", element("b.count", number(count)), name, dates));
+    return element("li", nodeLink({ level: "story", id }, "a", element("b.count", number(count)), name, coverage.get(id)?.outlets > 1 && element("small", outletsOf(id)), dates));
   }
 
   const more = () => {

@@ -58,6 +58,7 @@ function showHeading(selection) {
     element("b.count", documentsIn(rows.length)),
     spread > 1 && say(` in ${spread} topics`, `，分属 ${spread} 个主题`),
     reprints && say(`, ${number(reprints)} of them reprinted`, `，其中转载 ${number(reprints)} 篇`),
+    level === "story" && coverage.has(state.story) && ` · ${outletsOf(state.story)}`,
     scopeOf(selection),
   );
 }
