@@ -64,29 +64,28 @@ def find_trends(edited: EditedRun, until: date | None = None, at_least: int = 1)
     sizes = np.bincount(periods[is_report] > 0, minlength=2)
     weights = placed["weight"].to_numpy()[rows]
     is_weighted = bool(np.isfinite(weights[periods == 0]).any())
-    worth = is_report * 1.0
+    # Something rises by its number of reports or by their weights, so a weight hides no surge.
+    worths = [is_report * 1.0]
     if is_weighted:
-        worth = _worth(weights, placed["original"].to_numpy()[rows], periods, is_report)
-    totals = np.bincount(periods > 0, worth, 2)
+        worths.append(_worth(weights, placed["original"].to_numpy()[rows], periods, is_report))
     # A few stale items in a feed say nothing of what is usual.
     has_past = sizes[1] >= min(sizes[0] / 2, _PAST_DOCUMENTS)
     tables = []
     for level, column in COLUMN_OF.items():
         nodes = _nodes(edited, level)
         ids, wanted = placed[column].to_numpy()[rows], nodes["id"].to_numpy()
-        (recent, before), (reports, earlier) = (
-            _counts(ids, periods, wanted, each) for each in (1, worth)
-        )
-        score = _score(reports, earlier, totals) * has_past
+        recent, before = _counts(ids, periods, wanted, 1)
+        alike = np.zeros(len(nodes))
+        scores = np.array([_score(ids, periods, wanted, worth, alike) for worth in worths])
         is_new = (nodes["added"].to_numpy() > 0) | (level == "story")
-        new = np.flatnonzero((score >= RISING) & is_new)
+        new = np.flatnonzero((scores.max(axis=0) >= RISING) & is_new & has_past)
         window = rows[is_report], ids[is_report], periods[is_report] > 0
-        alike = _forerunners(edited, wanted[new], *window)
-        before[new] += alike
-        earlier[new] += alike * totals[1] / max(sizes[1], 1)
-        score = _score(reports, earlier, totals) if has_past else np.zeros(len(nodes))
+        alike[new] = _forerunners(edited, wanted[new], *window)
+        before = before + alike
+        scores = np.array([_score(ids, periods, wanted, worth, alike) for worth in worths])
         if level != "story":
-            score /= _swing(ids, periods, wanted, worth)
+            scores /= [_swing(ids, periods, wanted, worth) for worth in worths]
+        score = scores.max(axis=0) if has_past else np.zeros(len(nodes))
         nodes = nodes.drop_columns("added")
         expected = before * np.count_nonzero(periods == 0) / np.count_nonzero(periods)
         columns = {
@@ -144,12 +143,18 @@ def _counts(
     return [np.bincount(ids + 1, part * worth, width)[wanted + 1] for part in parts]
 
 
-def _score(recent: np.ndarray, past: np.ndarray, totals: np.ndarray) -> np.ndarray:
-    """The difference of two rates, in standard deviations: a short past is uncertain too."""
-    now, before = np.maximum(totals, 1)
-    return share_score(
-        recent, now, np.maximum(past, min(1, _LEAST_EXPECTED / now) * before), before
-    )
+def _score(
+    ids: np.ndarray, periods: np.ndarray, wanted: np.ndarray, worth: np.ndarray, alike: np.ndarray
+) -> np.ndarray:
+    """The difference of two rates, in standard deviations: a short past is uncertain too.
+
+    `alike` has the number of further reports, of usual worth, that count as each id's past.
+    """
+    recent, past = _counts(ids, periods, wanted, worth)
+    now, before = np.maximum(np.bincount(periods > 0, worth, 2), 1)
+    past = past + alike * before / max(np.count_nonzero(worth[periods > 0]), 1)
+    least = min(1, _LEAST_EXPECTED / now) * before
+    return share_score(recent, now, np.maximum(past, least), before)
 
 
 def _forerunners(
