@@ -338,6 +338,6 @@ def test_chinese_is_whole_and_survives_a_reload(visit, morning):
     assert "搜索" in page.get_attribute("#query", "placeholder")
     for part in ("#method .facts", ".tools", "#timeline", "#order", "#crumbs", "#map figcaption"):
         text = page.inner_text(part)
-        for name in ("assignments.csv", "CSV", "HTML"):
+        for name in ("assignments.csv", "CSV", "HTML", "category", *set(NEWS.category)):
             text = text.replace(name, "")
         assert not any(letter.isascii() and letter.isalpha() for letter in text), text

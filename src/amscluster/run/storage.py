@@ -137,7 +137,10 @@ class MemoryStorage(Storage):
         return self._files[name]
 
     def write(self, name: str, tables: Iterable[pa.Table], compress: bool = True) -> None:
-        self._files[name] = pa.concat_tables(tables)
+        table = pa.concat_tables(tables)
+        # Parquet has no times in seconds, and a loaded run's tables must join its later ones.
+        kinds = [pa.time32("ms") if kind == pa.time32("s") else kind for kind in table.schema.types]
+        self._files[name] = table.cast(pa.schema(zip(table.column_names, kinds, strict=True)))
 
     def read_json(self, name: str) -> Any:
         return deepcopy(self.content(name))
