@@ -37,6 +37,13 @@ def names(*groups):
         ("大湾", ["粤港澳大湾区内", "粤港澳大湾区建设", "在粤港澳大湾区的"], "粤港澳大湾区"),
         ("广交会", ["第135届广交会", "第134届广交会开幕", "第133届广交会闭幕"], "广交会"),
         ("先锋", ["守望先锋更新", "玩守望先锋", "守望先锋联赛"], "守望先锋"),
+        ("地震", ["发生5.6级地震", "一场4级地震后", "又有7级地震。"], "地震"),
+        ("丁禹", ["看丁禹兮新剧", "丁禹兮回应", "和丁禹兮同台"], "丁禹兮"),
+        (
+            "约翰斯",
+            ["据约翰斯·霍普金斯统计", "约翰斯·霍普金斯称", "在约翰斯·霍普金斯"],
+            "约翰斯·霍普金斯",
+        ),
         ("blair", ["Tony Blair said", "as Tony Blair said", "for Tony Blair's aide"], "Tony Blair"),
         (
             "nations",
@@ -59,6 +66,13 @@ def test_fragments_name_nothing():
     first, second = names(war, talks)
     assert set(first[:2]) == {"乌军", "俄军"} and second[0] == "外长"
     assert not {"日称", "愿同"} & {*first, *second}
+
+
+def test_what_a_number_leaves_behind_names_nothing():
+    repos = [f"央行开展{days}天期逆回购，{place}" for days, place in enumerate(PLACES, 7)]
+    assert "天期" in tokenise(repos, OPTIONS).terms.to_pylist()
+    name, _ = names(repos, [f"足球，{place}" for place in PLACES])
+    assert not any(part.startswith(("天", "期")) for part in name) and "央行" in "".join(name)
 
 
 def test_a_name_speaks_of_the_smaller_half_of_a_group_too():

@@ -123,7 +123,7 @@ def test_an_update_continues_stories_starts_others_and_draws_in_lone_documents(t
     expected[[80, 2000]] = drawn, reprint
     assert (after.stories[: len(texts)] == expected).all()
     assert after.originals[-1] == 2000
-    assert found.summaries.stories.tolist() == [20, 21, 22]
+    assert found.summaries.stories.tolist() == [4, 20, 21, 22]  # 4 is the one that goes on
 
 
 def test_batches_find_what_one_run_finds():
@@ -133,6 +133,62 @@ def test_batches_find_what_one_run_finds():
     for start in range(0, len(texts), 30):
         parts.append(find(texts[start : start + 30], parts=list(parts)).part)
     assert groups(History(parts).stories) == groups(history(texts).stories)
+
+
+def headed_by(found):
+    return dict(
+        zip(found.summaries.stories.tolist(), found.summaries.typical.tolist(), strict=True)
+    )
+
+
+def test_a_story_is_headed_by_its_latest_turn_but_not_by_a_straggler():
+    others = corpus(0)[0]
+    reports = [report(500, number) for number in range(11)]
+    reports.append(" ".join(reports[0].split()[::-1]))  # surely of the story, and no reprint
+    days = [0] * 8 + [1] * 3 + [2]
+    whole = find(reports + others, days + [0] * 60)
+    assert set(headed_by(whole)[0]) == {8, 9, 10, -1}
+    assert History([whole.part]).stories[:12].tolist() == [0] * 12
+
+    parts = [find(reports[:8] + others, [0] * 68).part]
+    assert headed_by(find(reports[11:], [2], parts)) == {}
+    assert set(headed_by(find(reports[8:11], [1] * 3, parts))[0]) == {68, 69, 70, -1}
+    assert headed_by(find(reports[8:11], [-1] * 3, parts)) == {}
+
+
+PLACES = {"浙江": "杭州", "福建": "厦门", "江苏": "南京", "意大利": "米兰", "韩国": "首尔"}
+
+
+def bulletins():
+    numbers = np.random.default_rng(0).integers(2, 900, (len(PLACES), 4, 4)).tolist()
+    return [
+        f"{place}卫生部门3月{day}日通报，过去一天新增流感病例{a}例，其中{city}{b}例，均已住院治疗。"
+        f"累计报告{c}例，治愈出院{d}例，学校已开展通风消毒，疾控专家提醒市民接种疫苗。"
+        for (place, city), days in zip(PLACES.items(), numbers, strict=True)
+        for day, (a, b, c, d) in enumerate(days, 1)
+    ]
+
+
+def test_daily_bulletins_are_a_story_for_each_place_and_only_true_copies_are_reprints():
+    texts = bulletins()
+    found = history([*texts, "转载：" + texts[0], *corpus(0)[0]], [0, 1, 2, 3] * 5 + [1] * 61)
+    assert groups(found.stories[:20]) == groups(np.arange(20) // 4)
+    assert found.originals[:21].tolist() == [*range(20), 0]
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "name"),
+    [
+        ("", "#快讯#【#青岚县发生5.6级地震#】今天凌晨，青岚县发生地震", "青岚县发生5.6级地震"),
+        ("", "【转扩！#青岚县地震##云溪镇急需帐篷#】救援队已抵达", "青岚县地震 云溪镇急需帐篷"),
+        ("", "中新网青岚4月3日电(童某)#青岚县#今天发生地震。救援队已抵达", "青岚县今天发生地震"),
+        ("", "7月8日，青岚县发生地震，房屋倒塌。救援队已抵达", "7月8日，青岚县发生地震，房屋倒塌"),
+    ],
+)
+def test_a_post_is_headed_by_its_brackets_or_its_first_sentence(title, text, name):
+    found = find([text, text])
+    openings = pa.table({"title": [title], "opening": [text]})
+    assert headlines(found.summaries, openings, OPTIONS)["name"].to_pylist() == [name]
 
 
 def test_a_story_is_headed_by_the_title_that_says_most_of_it():

@@ -11,12 +11,13 @@ import pyarrow as pa
 from scipy import sparse
 
 from amscluster.cluster.groups import membership
+from amscluster.stories.days import UNDATED
 from amscluster.stories.history import HEADLINE_SCHEMA, NO_STORY
 from amscluster.stories.pairs import group_products
 from amscluster.stories.signature import highest, pack, term_numbers, unpack
 from amscluster.stories.vectors import ANCHOR_SCALE, Vectors
 from amscluster.text.count import tokenise
-from amscluster.text.credits import without_credits
+from amscluster.text.credits import split_post, without_credits, without_hash_marks
 from amscluster.text.grammar import aptness, is_word
 from amscluster.text.markup import one_line
 from amscluster.text.options import TextOptions
@@ -26,6 +27,7 @@ from amscluster.util.norms import unit_rows
 NO_ROW = -1
 _SHARED_TERMS = 24
 _TYPICAL = 5  # documents of a story, whose headlines compete to name it
+_TURN_SHARE = 0.25
 _TELLING = 3  # terms; a headline with fewer names a subject, but not what happened
 
 OPENING_COLUMNS = ["title", "opening"]
@@ -34,7 +36,6 @@ _LENGTH = 120
 _KEYWORDS, _LONGEST_KEYWORD = 6, 7
 _SENTENCE = re.compile(r"[^\n]{8,}?(?:(?=。)|[！？]|(?<=[a-z]{3})(?=\. )|$)", re.MULTILINE)
 _TAGS = re.compile(r"(?<=.{10})(?:\s*\|[^|]{1,12})+$")  # as in "…|保姆|开庭"
-_HASHTAG = re.compile(r"#([^#\n]{0,40})#")
 _LATIN_WORD = re.compile(r"[A-Za-z0-9]+")
 
 
@@ -51,7 +52,17 @@ class StorySummaries:
         return self.typical[self.typical != NO_ROW]
 
     @classmethod
-    def of(cls, vectors: Vectors, stories: np.ndarray, rows: np.ndarray) -> "StorySummaries":
+    def of(
+        cls,
+        vectors: Vectors,
+        stories: np.ndarray,
+        rows: np.ndarray,
+        is_latest: np.ndarray | None = None,
+    ) -> "StorySummaries":
+        """The summaries of the stories of some documents, which have these `rows` in their run.
+
+        If `is_latest` is given, only the documents that it marks can be a story's typical ones.
+        """
         members = np.flatnonzero(stories != NO_STORY)
         numbers, own = np.unique(stories[members], return_inverse=True)
         count, singles = len(numbers), membership(np.arange(len(stories)), len(stories))
@@ -60,13 +71,30 @@ class StorySummaries:
         terms = np.vstack([_shared_terms(block, vectors) for block in blocks])
 
         own, members = np.sort(own), grouped.indices
+        if is_latest is not None:
+            own, members = own[is_latest[members]], members[is_latest[members]]
         both = sparse.vstack([grouped, singles], format="csr")
         typicality = group_products(vectors.rows, both, own, count + members)
         members = members[np.lexsort((-typicality, own))]
-        ranks = np.arange(len(members)) - grouped.indptr[own]
+        ranks = np.arange(len(members)) - own.searchsorted(own)
         typical, top = np.full((count, _TYPICAL), NO_ROW), ranks < _TYPICAL
         typical[own[top], ranks[top]] = rows[members[top]]
         return cls(numbers, terms, typical)
+
+
+def latest_turns(stories: np.ndarray, days: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` stories, the day on which it last took a turn, given its reports' days.
+
+    That is the last day with a fair share of the reports of its busiest day, so one late comment
+    does not rename a large story.
+    """
+    codes, reports = np.unique(stories.astype(np.int64) << 32 | days - UNDATED, return_counts=True)
+    stories, days = codes >> 32, (codes & 2**32 - 1) + UNDATED
+    busiest, turns = np.zeros(count, np.int64), np.full(count, UNDATED)
+    np.maximum.at(busiest, stories[days != UNDATED], reports[days != UNDATED])
+    is_turn = reports >= _TURN_SHARE * busiest[stories]
+    np.maximum.at(turns, stories[is_turn], days[is_turn])
+    return turns
 
 
 def _shared_terms(grouped: sparse.csr_array, vectors: Vectors) -> np.ndarray:
@@ -147,6 +175,8 @@ def _keywords(weights: dict[str, float], texts: list[str], options: TextOptions)
 
 def _line(title: str, opening: str) -> str:
     if not title:
-        opening = _HASHTAG.sub(r"\1", without_credits(opening))
+        title, opening = split_post(without_credits(opening))  # for runs that stored no headline
+    if not title:
+        opening = without_hash_marks(opening)
         title = match[0] if (match := _SENTENCE.search(opening)) else opening
     return one_line(_TAGS.sub("", title), _LENGTH)

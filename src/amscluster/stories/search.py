@@ -11,7 +11,7 @@ from scipy import sparse
 
 from amscluster.stories.copies import originals
 from amscluster.stories.days import HORIZON, UNDATED, within_horizon
-from amscluster.stories.headlines import StorySummaries
+from amscluster.stories.headlines import StorySummaries, latest_turns
 from amscluster.stories.history import NO_STORY, PART_SCHEMA, History
 from amscluster.stories.linkage import link
 from amscluster.stories.places import Places
@@ -41,7 +41,7 @@ _BLOCK = 100_000
 @dataclass(frozen=True)
 class Found:
     part: pa.Table  # to add to the history
-    summaries: StorySummaries  # of the stories that are new
+    summaries: StorySummaries  # of the stories that are new, or have taken a turn
 
 
 def find_stories(
@@ -83,12 +83,29 @@ def find_stories(
     part = pa.table([*columns, *both.columns], schema=PART_SCHEMA)
     joined = np.flatnonzero(stories[:settled] != before[:settled])
     part = pa.concat_tables([part.take(joined), part.slice(settled)])
-    heads = stories >= len(sizes)
     if can_head is None:
-        heads &= is_original
+        heads = is_original
     else:  # a reprint stands in for an original that cannot head its story
-        heads &= can_head[order] & (is_original | ~can_head[order[source]])
-    return Found(part, StorySummaries.of(vectors, np.where(heads, stories, NO_STORY), rows))
+        heads = can_head[order] & (is_original | ~can_head[order[source]])
+    heads = heads & (stories != NO_STORY)
+    is_latest = _in_latest_turn(history, stories, days, heads, heads & (before == NO_STORY))
+    # An earlier story gets a new headline only if a new document is part of its latest turn.
+    changed = np.union1d(stories[settled:][is_latest[settled:]], stories[stories >= len(sizes)])
+    told = np.where(heads & np.isin(stories, changed), stories, NO_STORY)
+    return Found(part, StorySummaries.of(vectors, told, rows, is_latest))
+
+
+def _in_latest_turn(
+    history: History, stories: np.ndarray, days: np.ndarray, heads: np.ndarray, added: np.ndarray
+) -> np.ndarray:
+    """Which of the `heads` are of their story's latest turn. The history lacks the `added` ones."""
+    earlier = history.reports[np.isin(history.column("story")[history.reports], stories[heads])]
+    turns = latest_turns(
+        np.concatenate([history.column("story")[earlier], stories[added]]),
+        np.concatenate([history.column("day")[earlier], days[added]]),
+        stories.max(initial=0) + 1,
+    )
+    return heads & (days == turns[stories])
 
 
 def background(history: History) -> np.ndarray:

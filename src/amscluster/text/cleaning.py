@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from amscluster.text.boilerplate import Boilerplate
-from amscluster.text.credits import without_credits
+from amscluster.text.credits import split_post, without_credits
 from amscluster.text.languages import check_language
 from amscluster.text.learn_boilerplate import (
     learn_boilerplate,
@@ -24,10 +24,6 @@ _FEWEST_LETTERS = 4
 _LINK_LABEL = re.compile(r"\[[A-Z]{3,6}:(?=https?:)")
 # The keys in a stored model, and the fields of `Boilerplate` that they hold.
 _STORED_HASHES = {"clauses": "clauses", "fringes": "fringes", "stamps": "template_ngrams"}
-# A post may open with hashtags and then a headline in brackets. Shorter ones name a column.
-_BRACKETED = re.compile(
-    r"\s*(?:#[^#\n]{1,40}#\s*){0,3}【([^【】\n]{8,100}|[^【】\n]{0,6}#[^【】\n]{3,7})】"
-)
 
 
 @dataclass(frozen=True)
@@ -128,6 +124,6 @@ def _headline(title: str, cleaned_title: str, body: str) -> str:
     counting words, and may leave a mere "7" of "7月8日财经晚报".
     """
     if not title:
-        return bracketed[1].replace("#", "") if (bracketed := _BRACKETED.match(body)) else ""
+        return split_post(body)[0]
     is_whole = cleaned_title in title and sum(map(str.isalpha, cleaned_title)) >= _FEWEST_LETTERS
     return cleaned_title if is_whole else title
