@@ -2,13 +2,12 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 
 import psutil
 import pytest
 
-from amscluster.util.parallel import overlapped, stream_processes, worker_map
+from amscluster.util.parallel import stream_processes, worker_map
 
 ENDLESS = """
 import itertools, signal, sys
@@ -61,19 +60,3 @@ def test_ctrl_c_ends_the_workers_in_silence(starting):
     os.killpg(process.pid, signal.SIGINT)
     printed, errors = process.communicate(timeout=60)  # returns once every worker has ended
     assert (process.returncode, printed.replace(b"working\n", b""), errors) == (130, b"", b"")
-
-
-def test_overlapped_work_runs_while_the_next_item_is_made(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    made = [threading.Event() for _ in range(6)]
-
-    def items():
-        for number, event in enumerate(made[:-1]):
-            event.set()
-            yield number
-        made[-1].set()
-
-    results = overlapped(lambda number: (number, made[number + 1].wait(10)), items())
-    assert list(results) == [(number, True) for number in range(5)]
-    with pytest.raises(ZeroDivisionError):
-        list(overlapped(lambda number: 1 / number, [1, 0]))

@@ -143,8 +143,8 @@ def headed_by(found):
 
 def test_a_story_is_headed_by_its_latest_turn_but_not_by_a_straggler():
     others = corpus(0)[0]
-    reports = [report(500, number) for number in range(11)]
-    reports.append(" ".join(reports[0].split()[::-1]))  # surely of the story, and no reprint
+    rng, words = np.random.default_rng(0), [f"e500w{n}" for n in range(30)]
+    reports = [" ".join(rng.choice(words, 24, replace=False)) for _ in range(12)]
     days = [0] * 8 + [1] * 3 + [2]
     whole = find(reports + others, days + [0] * 60)
     assert set(headed_by(whole)[0]) == {8, 9, 10, -1}

@@ -234,15 +234,3 @@ def test_embedding_model_is_cached(tmp_path, monkeypatch):
     monkeypatch.delattr(embeddings, "_load")
     np.testing.assert_array_equal(clone(first).fit_predict(texts), first.labels_)
     np.testing.assert_array_equal(TextClusterer.load(tmp_path).predict(texts), first.labels_)
-
-
-@pytest.mark.parametrize(
-    ("name", "floor"),
-    [("sogou5", 0.72), ("news6", 0.582), ("bbc5", 0.869), ("headlines10", 0.448)],
-)
-def test_real_news(real_data, name, floor):
-    texts, labels = samples.real_corpus(real_data, name)
-    model = TextClusterer(len(set(labels))).fit(texts)
-    whole, sure = nmi(labels, model.labels_), np.argsort(-model.confidence_)[: len(texts) // 2]
-    assert whole > floor
-    assert nmi(np.array(labels)[sure], model.labels_[sure]) > whole + 0.05

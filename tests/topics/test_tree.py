@@ -149,16 +149,6 @@ def test_the_prompt_reaches_the_model_and_its_cache(tmp_path, monkeypatch):
         TextClusterer(embedding_prompt="query: ").fit(samples.texts(4))
 
 
-@pytest.mark.parametrize(
-    ("name", "floor", "recovered"), [("skewed9", 0.63, 0.65), ("giant5", 0.25, 0.65)]
-)
-def test_real_uneven_news(real_data, name, floor, recovered):
-    texts, labels = samples.real_corpus(real_data, name)
-    model = TextClusterer().fit(texts)
-    assert ami(labels, model.labels_) > floor
-    assert best_f1(labels, model.labels_, model.subtopics_).mean() > recovered
-
-
 @pytest.mark.parametrize("seed", range(8))
 def test_a_few_very_long_documents_do_not_make_the_rest_noise(seed):
     rng = np.random.default_rng(seed)

@@ -118,7 +118,7 @@ def _remarks(overview: Overview) -> Iterator[str]:
     count = len(overview["clusters"])
     yield (
         f"{overview['documents']:,} documents in {count} topic{'s' * (count != 1)}. "
-        f"AMS chose the {overview['view']} view and the {overview['metric']} metric."
+        "Of several similar clusterings, AMS kept the most typical."
     )
     if (curve := overview["k_curve"]) and overview["kind"] != "predict":
         others = ", ".join(map(str, curve["runners_up"])) or "none"

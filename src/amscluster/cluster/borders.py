@@ -13,6 +13,8 @@ _SHRINKAGE = 1.0  # mean variances, added to each direction's own
 
 @dataclass(frozen=True)
 class Borders:
+    """A linear classifier: a point belongs to the cluster that gives it the highest score."""
+
     weights: np.ndarray  # dimensions by clusters
     offsets: np.ndarray
 

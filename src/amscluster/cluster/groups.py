@@ -5,7 +5,7 @@ from scipy import sparse
 
 
 def renumbered(labels: np.ndarray) -> np.ndarray:
-    """From 0 with no gaps, in the same order."""
+    """The labels numbered from 0 with no gaps, in the same order."""
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
 
 
@@ -19,20 +19,24 @@ def membership(labels: np.ndarray, count: int | None = None) -> sparse.csr_array
 
 
 def means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each group's mean point."""
     return means_and_sizes(points, labels, labels.max() + 1)[0]
 
 
 def means_and_sizes(
     points: np.ndarray, labels: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The mean of an empty group is zero."""
+    """Each of `count` groups' mean point and size. The mean of an empty group is zero."""
     sizes = np.bincount(labels, minlength=count)
     sums = membership(labels, count) @ points
     return sums / np.maximum(sizes, 1).astype(np.float32)[:, None], sizes
 
 
 def without_strays(points: np.ndarray, labels: np.ndarray, smallest: int, most: int) -> np.ndarray:
-    """At most `most` groups, of `smallest` rows or more. Other rows join the nearest by angle."""
+    """New labels with at most `most` groups, each of `smallest` rows or more.
+
+    The rows of other groups join the group that is nearest by angle.
+    """
     sizes = np.bincount(labels)
     kept = np.argsort(-sizes, kind="stable")[: np.clip((sizes >= smallest).sum(), 1, most)]
     strays, centres = ~np.isin(labels, kept), means(points, labels)[kept]

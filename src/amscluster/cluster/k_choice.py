@@ -143,7 +143,10 @@ def choose_k(
 
 
 def _doubts_of_bend(curves: dict[str, np.ndarray], place: int) -> tuple[str, ...]:
-    """Cutting up a long tail bends the cost a little too, but ruins the silhouette."""
+    """Which checks the bend of the cost curve fails at this place.
+
+    Cutting up a long tail bends the cost a little too, but ruins the silhouette.
+    """
     bend, silhouettes = curves["bend"][place], curves["silhouette"][: place + 1]
     is_kept = silhouettes[-1] >= _SILHOUETTE_KEPT * silhouettes.max()
     if not bend >= _CLEAR_BEND:
@@ -183,7 +186,7 @@ def sweep(rows: np.ndarray, k_max: int, metric: str, seed: int) -> list[Solution
 
 
 def _split(rows: np.ndarray, solution: Solution, rng: np.random.Generator) -> np.ndarray:
-    """One more centre: run two-means inside all clusters at once, and keep the best halves."""
+    """The solution's centres, with the one whose division by two-means gains most made two."""
     labels, k = solution.labels, len(solution.centres)
     middles = solution.centres
     axes = rng.standard_normal(middles.shape)
@@ -198,7 +201,7 @@ def _split(rows: np.ndarray, solution: Solution, rng: np.random.Generator) -> np
 
 
 def _merge(solution: Solution) -> np.ndarray:
-    """One centre fewer, by Ward's criterion."""
+    """The solution's centres, with the two whose merger costs least (Ward's criterion) made one."""
     centres = solution.centres
     sizes = np.bincount(solution.labels, minlength=len(centres))
     losses = _harmonic(sizes[:, None], sizes) * distances(centres, centres, "euclidean")
@@ -209,7 +212,10 @@ def _merge(solution: Solution) -> np.ndarray:
 
 
 def _harmonic(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Times the squared gap of two groups' means, what joining them adds to the sum of squares."""
+    """The factor ab / (a + b) for two groups' sizes.
+
+    Times the squared gap between their means, it is what merging them adds to the sum of squares.
+    """
     return a * b / np.maximum(a + b, 1)
 
 
@@ -226,10 +232,12 @@ def calinski_harabasz(rows: np.ndarray, solutions: list[Solution]) -> np.ndarray
 
 
 def _bends(costs: np.ndarray) -> np.ndarray:
-    """From the costs at K = 1, 2, ...: how many times faster they fall into each K > 1 than after.
+    """The bend at each K above 1, from the costs at K = 1, 2 and so on.
 
-    Slopes are of log cost on log K, along which data without clusters fall in a straight line
-    in any number of dimensions, and so score 1.
+    A bend says how many times faster the cost falls into K than after it.
+
+    Slopes are of log cost on log K, along which data without clusters fall in a straight line in
+    any number of dimensions, and so score 1.
     """
     floor = _TINY * costs[0]
     logs = np.log(np.maximum(np.append(costs, np.zeros(LOOK_AHEAD)), floor))
@@ -257,7 +265,7 @@ def change_rates(silhouettes: np.ndarray) -> np.ndarray:
 
 
 def beats_noise(prepared: np.ndarray, k: int, metric: str, rng: np.random.Generator) -> bool:
-    """Compare with uniform noise that has exactly the prepared rows' mean and covariance.
+    """Whether `k` clusters fit the rows better than uniform noise of the same covariance.
 
     k-means fits a uniform cloud better than a Gaussian one, so the one reference serves for both.
     """

@@ -11,7 +11,10 @@ MAX_GROUPS = 400  # to start from, since the time grows with their cube
 
 @dataclass(frozen=True)
 class Merges:
-    """Cheapest first. Each joins the second group of its pair to the first."""
+    """The merges that lead from many groups to one, cheapest first.
+
+    Each joins the second group of its pair to the first.
+    """
 
     pairs: list[tuple[int, int]]
     costs: np.ndarray

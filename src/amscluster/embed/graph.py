@@ -13,7 +13,10 @@ _LIGHT = 0.8  # of a row's root mean square
 
 
 def weighty_terms(terms: sparse.csr_array) -> sparse.csr_array:
-    """Long unit rows less their light terms, which tell little but take most of a search's time."""
+    """The rows of terms, with long rows cut down to their heavier terms, at unit length.
+
+    Light terms tell little, but take most of the time of a search for neighbours.
+    """
     counts = np.diff(terms.indptr)
     floors = np.where(counts > _LONG, _LIGHT / np.sqrt(np.maximum(counts, 1)), 0)
     kept = terms.copy()
@@ -23,7 +26,7 @@ def weighty_terms(terms: sparse.csr_array) -> sparse.csr_array:
 
 
 def neighbour_graph(rows: Rows) -> sparse.csr_array:
-    """Symmetric, with weights near 1 for a usual neighbour."""
+    """The symmetric graph of each row and its nearest others. A usual edge weighs about 1."""
     count = int(np.clip(0.6 * np.sqrt(len(rows)), 1, _MAX_NEIGHBOURS))
     neighbours = most_similar(rows, 2 * count)
     similar = np.maximum(neighbours.scores, 0)

@@ -53,7 +53,7 @@ def latent_points(rows: Rows, count: int, rng: np.random.Generator) -> np.ndarra
 
 
 def latent_axes(rows: Rows, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Those components, as columns by components."""
+    """The components that `latent_points` uses, as a matrix of columns by components."""
     return rows.transposed_times(_latent(rows, count, rng)[1])
 
 

@@ -20,7 +20,9 @@ _PAIRS_MARGIN, _PAIRS_DEVIATIONS = 1.6, 5
 
 
 def lacks_structure(rows: Rows, rng: np.random.Generator) -> bool:
-    """Compare with the same terms dealt again, each as often and as many to each document.
+    """Whether the documents show no more structure than their terms dealt out at random.
+
+    The deal keeps each term's frequency and each document's length.
 
     Themes show as spread along a few axes, as in parallel analysis (Horn, 1965). Headlines are too
     short for that, but theirs show as pairs of words that recur.
@@ -51,7 +53,7 @@ def _presence(starts: np.ndarray, columns: np.ndarray) -> sparse.csr_array:
 
 
 def _spread(terms: sparse.csr_array, vectors: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Along the leading axis, the leading two, and so on."""
+    """The documents' variance along their leading axis, the leading two, and so on."""
     weighted = terms.copy()
     weighted.data = inverse_frequencies(document_frequencies(terms), len(vectors))[terms.indices]
     squares = weighted.power(2).sum(axis=1)

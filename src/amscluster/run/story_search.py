@@ -1,7 +1,6 @@
 """The story search over stored documents: a first part's by window, and a later part's at once."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +17,6 @@ from amscluster.stories.signature import SIGNATURE_SCHEMA, as_rows
 from amscluster.stories.vectors import Vectors
 from amscluster.stories.windows import WINDOW_SCHEMA, Window, windows
 from amscluster.text.options import TextOptions
-from amscluster.util.parallel import overlapped
 
 Take: TypeAlias = Callable[[np.ndarray, list[str]], pa.Table]  # columns of some assigned rows
 
@@ -44,7 +42,7 @@ def search_windows(
         return _Searched(window, rows, is_own, found)
 
     own = every[len(every) * shard // shards : len(every) * (shard + 1) // shards]
-    return overlapped(partial(_named, take, options), map(search, own))
+    return (_named(take, options, search(window)) for window in own)
 
 
 def add_stories(archive: Archive, findings: Findings, number: int, options: TextOptions) -> None:

@@ -16,7 +16,10 @@ _SHARED_TERMS = 0.8  # cosine
 def originals(
     sketches: np.ndarray, rows: sparse.csr_array, days: np.ndarray, settled: int
 ) -> np.ndarray:
-    """For each row the earlier one that it reprints, or itself, as for the first `settled`."""
+    """For each row, the earlier row that it reprints, or itself if it reprints none.
+
+    The first `settled` rows are from earlier batches, and are all originals.
+    """
     count = len(sketches)
     own = np.arange(count)
     source, alone = own.copy(), membership(own, count)
@@ -34,7 +37,10 @@ def originals(
 
 
 def _cut_by_time(source: np.ndarray, days: np.ndarray) -> np.ndarray:
-    """A notice that is repeated all year is no reprint of its first appearance."""
+    """The originals again, with each chain of reprints cut into periods of two weeks.
+
+    A notice that is repeated all year is no reprint of its first appearance.
+    """
     since = np.where((days == UNDATED) | (days[source] == UNDATED), 0, days - days[source])
     periods = np.maximum(since, 0) // _PERIOD
     pairs = periods * np.int64(len(source)) + source

@@ -9,10 +9,12 @@ _HALF_GAP = 7  # days apart at which likeness counts half
 
 
 def day_numbers(dates: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Dates as days since 1970, with UNDATED for a missing one."""
     return np.asarray(dates.cast(pa.int32()).fill_null(UNDATED))
 
 
 def within_horizon(days: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Which pairs of days are near enough for their documents to be compared."""
     return (np.abs(days - others) <= HORIZON) | (days == UNDATED) | (others == UNDATED)
 
 
@@ -29,7 +31,9 @@ class Periods:
         self._variances = squares / np.maximum(sizes, 1)
 
     def closeness(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """From 1 down to 0 with the mean squared gap between two groups' documents.
+        """A factor on two groups' likeness, which falls from 1 with their gap in time.
+
+        The gap is the mean squared one between their documents.
 
         A group's own spread counts, so an item that recurs daily cannot grow day by day.
         """

@@ -41,7 +41,7 @@ _LATIN_WORD = re.compile(r"[A-Za-z0-9]+")
 
 @dataclass(frozen=True)
 class StorySummaries:
-    """A row for each story."""
+    """Some stories' shared terms and typical documents, with a row for each story."""
 
     stories: np.ndarray
     terms: np.ndarray  # packed
@@ -105,7 +105,10 @@ def _shared_terms(grouped: sparse.csr_array, vectors: Vectors) -> np.ndarray:
 
 
 def headlines(summaries: StorySummaries, openings: pa.Table, options: TextOptions) -> pa.Table:
-    """`openings` has the title and the start of the text for each of `summaries.rows()`."""
+    """A table of each story's headline and keywords.
+
+    `openings` has the title and the start of the text for each of `summaries.rows()`.
+    """
     tables = [HEADLINE_SCHEMA.empty_table()]
     for start in range(0, len(summaries.typical), _BLOCK):
         own = slice(start, start + _BLOCK)
@@ -155,6 +158,7 @@ def _headlines(summaries: StorySummaries, openings: pa.Table, options: TextOptio
 
 
 def _keywords(weights: dict[str, float], texts: list[str], options: TextOptions) -> list[str]:
+    """A story's keywords, from its terms' weights, spelt as its typical `texts` spell them."""
     worth = {word: weight * aptness(word) for word, weight in weights.items() if len(word) > 1}
     ranked = sorted((word for word in worth if worth[word]), key=lambda word: -worth[word])
     spelt = {word.lower(): word for word in _LATIN_WORD.findall(" ".join(texts))}
@@ -174,6 +178,7 @@ def _keywords(weights: dict[str, float], texts: list[str], options: TextOptions)
 
 
 def _line(title: str, opening: str) -> str:
+    """A document's headline: its title, a post's bracketed headline, or its first sentence."""
     if not title:
         title, opening = split_post(without_credits(opening))  # for runs that stored no headline
     if not title:

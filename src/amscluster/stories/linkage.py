@@ -38,6 +38,8 @@ def link(vectors: Vectors, places: Places, days: np.ndarray, groups: np.ndarray)
 
 
 class _Linkage:
+    """Groups of documents on their way to becoming stories, and the pairs that may yet merge."""
+
     def __init__(
         self, vectors: Vectors, places: Places, days: np.ndarray, groups: np.ndarray
     ) -> None:
@@ -52,6 +54,7 @@ class _Linkage:
         self._regroup(groups, np.flatnonzero(np.bincount(groups) > 1))
 
     def find_pairs(self) -> None:
+        """Look for likely pairs among the present groups, and work out their likeness."""
         grown = np.flatnonzero(self._outdated & (self._sizes > 0))
         sums = self._members[grown] @ self._vectors.rows
         self._anchors[grown] = self._vectors.heaviest(sums, _ANCHORS, self._columns)

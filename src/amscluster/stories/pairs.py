@@ -44,7 +44,7 @@ def group_products(
 
 
 def _parts(matrix: sparse.csr_array) -> tuple[np.ndarray, ...]:
-    """In one set of types, so that each kernel is compiled once."""
+    """A sparse matrix's three arrays in fixed types, so that each kernel is compiled once."""
     starts, indices = (a.astype(np.int32, copy=False) for a in (matrix.indptr, matrix.indices))
     return starts, indices, matrix.data
 

@@ -86,7 +86,7 @@ class Places:
 
     @classmethod
     def of(cls, packed: np.ndarray, is_bulletin: np.ndarray) -> "Places":
-        """`packed` has the terms of the documents' signatures."""
+        """The places of some documents, from the packed terms of their signatures."""
         place_of = _place_of_terms()
         is_place = np.diff(place_of.indptr) > 0
         terms = unpack(packed * is_place[term_part(packed)])

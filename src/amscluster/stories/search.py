@@ -40,6 +40,8 @@ _BLOCK = 100_000
 
 @dataclass(frozen=True)
 class Found:
+    """What a search for stories found in one batch."""
+
     part: pa.Table  # to add to the history
     summaries: StorySummaries  # of the stories that are new, or have taken a turn
 
@@ -149,6 +151,7 @@ def context(history: History, new: Vectors, days: np.ndarray) -> np.ndarray:
 def _partners(
     history: History, entries: np.ndarray, anchors: np.ndarray, days: np.ndarray
 ) -> np.ndarray:
+    """The earlier entries whose anchors are most like those of each new document."""
     askers = unpack(anchors).T.tocsr()
     sizes = np.diff(askers.indptr)
     askers.data *= _spread(sizes[sizes > 0], _ASKERS) / np.float32(ANCHOR_SCALE**2)

@@ -41,7 +41,10 @@ def signed(documents: pa.Table, tokens: Tokens) -> pa.Table:
 
 
 def term_numbers(tokens: Tokens) -> np.ndarray:
-    """Terms are numbered by their hashes, so a word needs no place in any vocabulary."""
+    """The number of each of the tokens' terms.
+
+    It is a hash, so a word needs no place in any vocabulary.
+    """
     return spelt_term_numbers(tokens.spellings)
 
 
@@ -92,6 +95,7 @@ def as_column(rows: np.ndarray) -> pa.Array:
 
 
 def as_rows(column: pa.ChunkedArray, dtype: type) -> np.ndarray:
+    """A column that `as_column` made, as a matrix again."""
     values = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     width = column.type.byte_width // np.dtype(dtype).itemsize
     flat: np.ndarray = np.frombuffer(values.buffers()[1] or b"", dtype)

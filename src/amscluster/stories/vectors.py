@@ -20,6 +20,8 @@ _BLOCK = 4000  # rows, so that temporary arrays stay in the processor's cache
 
 @dataclass(frozen=True)
 class Vectors:
+    """Documents' signatures as sparse rows, in which rare terms weigh more."""
+
     rows: sparse.csr_array  # scaled so that a document's terms have unit length
     terms: np.ndarray  # each column's term number
     rarity: np.ndarray  # of each column
@@ -27,7 +29,10 @@ class Vectors:
 
     @classmethod
     def of(cls, packed: np.ndarray, background: Sequence[np.ndarray]) -> "Vectors":
-        """Rarity is judged in `background`, the packed terms of these documents or others."""
+        """The vectors of documents, from their packed terms.
+
+        Rarity is judged in `background`, which has the packed terms of these documents or others.
+        """
         frequencies, used = np.zeros(2**TERM_BITS, np.int32), np.zeros(2**TERM_BITS, bool)
         for block in chain.from_iterable(map(_blocks, background)):
             np.add.at(frequencies, term_part(block[block != 0]), np.int32(1))
@@ -84,7 +89,7 @@ class Vectors:
 
 
 def _stacked(blocks: Iterable[sparse.csr_array], entries: int, columns: int) -> sparse.csr_array:
-    """As `sparse.vstack`, in half the memory, since it holds one block at a time."""
+    """The blocks as one matrix. It needs half the memory of `sparse.vstack`."""
     data, indices = np.empty(entries, np.float32), np.empty(entries, np.int32)
     starts, done = [np.zeros(1, np.int32)], 0
     for block in blocks:
@@ -96,5 +101,5 @@ def _stacked(blocks: Iterable[sparse.csr_array], entries: int, columns: int) -> 
 
 
 def _blocks(rows: Any) -> Iterator[Any]:
-    """At least one, which may be empty."""
+    """The rows in blocks. There is at least one, which may be empty."""
     return (rows[start : start + _BLOCK] for start in range(0, max(rows.shape[0], 1), _BLOCK))

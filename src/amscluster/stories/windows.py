@@ -44,6 +44,7 @@ class Window:
 
 
 def windows(days: np.ndarray) -> list[Window]:
+    """The windows that a run with these days is searched in, in order of time."""
     dated, counts = np.unique(days[days != UNDATED], return_counts=True)
     total, earlier = int(counts.sum()), counts.cumsum() - counts
     margins = earlier - earlier[dated.searchsorted(dated - _MARGIN)] + len(days) - total

@@ -11,7 +11,10 @@ from amscluster.util.parquet_files import read_facts, read_table, write_table
 
 
 def write_matrix(path: Path, counts: Counts, value: str, **facts: object) -> None:
-    """`document` is the row in corpus.parquet; `value` names the column of the entries."""
+    """Write a term matrix in long form.
+
+    `document` is the row in corpus.parquet; `value` names the column of the entries.
+    """
     matrix = counts.matrix
     documents = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
     numbers = matrix.indices.astype(np.int32)

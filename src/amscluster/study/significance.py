@@ -25,7 +25,10 @@ _SCHEMA = pa.schema(
 
 
 def paired_tests(repeats: Mapping[tuple[str, int, str], list[Row]]) -> pa.Table:
-    """From each selector, T and method's repeats. One repeat gives no rows."""
+    """The tests of AMS against each baseline, from their scores over the repeats.
+
+    A single repeat gives no rows.
+    """
     pairs = [
         (repeats[selector, size, "ams"], rows)
         for (selector, size, method), rows in repeats.items()

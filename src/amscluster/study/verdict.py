@@ -39,7 +39,7 @@ def verdict(folder: Path, model_written: bool, compared: bool) -> str:
 
 
 def bulletin(folder: Path) -> str:
-    """For a run that ends with the clusters."""
+    """What the console says after a run that ends with the clusters."""
     overview = read_overview(folder / "clusters")
     return "\n".join(map(printable, [*update_summary(overview), *rising_summary(overview)]))
 

@@ -26,11 +26,11 @@ def _no_hashes() -> np.ndarray:
 
 @dataclass(frozen=True)
 class Boilerplate:
-    """Sorted hashes of whole clauses, of fringes and of template_ngrams.
+    """A corpus's boilerplate, as sorted hashes of clauses, fringes and template n-grams.
 
     A fringe is the start or end of a clause: boilerplate that ran into the article with no
     punctuation between them. It counts only beside its anchor, the boilerplate that it belongs to.
-    A stamp is a run of a few Chinese characters near an end of a text that is not short.
+    A template n-gram is a run of a few Chinese characters near an end of a text that is not short.
     """
 
     clauses: np.ndarray = field(default_factory=_no_hashes)
@@ -87,6 +87,7 @@ def _parted(text: str, start: int, stop: int, brackets: str, mates: str) -> str:
 
 
 def among(hashes: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Which of the hashes are in `known`, which is sorted."""
     if not len(known):
         return np.zeros(len(hashes), bool)
     return known.take(known.searchsorted(hashes), mode="clip") == hashes
@@ -120,7 +121,7 @@ def fringes(
 
 
 def template_ngrams(clauses: Clauses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Every place where a stamp could be: hash, start and stop."""
+    """Every place where a template n-gram could be: its hash, start and stop."""
     edges = clauses.places.searchsorted(clauses.offsets)
     first, last = edges[:-1], edges[1:] - _NGRAM
     long, steps = last - first >= _MARGIN, np.arange(_MARGIN - _NGRAM)

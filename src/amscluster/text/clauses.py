@@ -23,7 +23,10 @@ _BATCH = 200_000  # characters, so that the arrays stay in the processor's cache
 
 @dataclass(frozen=True)
 class Clauses:
-    """Letters are numbered through all the texts, and clauses are ranges of them."""
+    """Some texts, cut into clauses.
+
+    Letters are numbered through all the texts, and clauses are ranges of them.
+    """
 
     bounds: np.ndarray  # each clause's first letter, and then the end
     rows: np.ndarray  # the text that each clause is in

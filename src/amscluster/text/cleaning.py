@@ -43,7 +43,7 @@ class Articles:
 
 @dataclass(frozen=True)
 class Cleaner:
-    """All that decides a document's terms. Other documents have no bearing on them."""
+    """Everything that decides a document's terms. Other documents have no bearing on them."""
 
     options: TextOptions
     boilerplate: Boilerplate = field(default_factory=Boilerplate)
@@ -52,7 +52,10 @@ class Cleaner:
 
     @classmethod
     def learn(cls, titles: Sequence[str], bodies: Sequence[str], options: TextOptions) -> "Cleaner":
-        """The documents must be distinct, and in an order that says nothing of their topics."""
+        """A cleaner for the boilerplate and the site words of these documents.
+
+        The documents must be distinct, and in an order that says nothing of their topics.
+        """
         options = replace(options, site_words=())
         plain = cls(options).clean(titles, bodies)
         examined = plain.texts()[:_EXAMINED]
@@ -64,6 +67,7 @@ class Cleaner:
         return cls(replace(options, site_words=site_words), boilerplate)
 
     def clean(self, titles: Sequence[str], bodies: Sequence[str]) -> Articles:
+        """The documents without their markup, credits, addresses and boilerplate."""
         count = len(bodies)
         if self.verbatim:
             return Articles(
@@ -75,7 +79,10 @@ class Cleaner:
         if self.drops_credits:
             read[count:] = map(without_credits, plain[count:])
             # Boilerplate could cut the "https" off a link, whose remains would pass for words.
-            read = [without_addresses(_LINK_LABEL.sub("", text)) for text in read]
+            read = [
+                without_addresses(_LINK_LABEL.sub("", text)) if "://" in text else text
+                for text in read
+            ]
         kept, removed = self.boilerplate.split(read)
         marked = ["<" in raw and "<" not in seen for raw, seen in zip(texts, plain, strict=True)]
         return Articles(

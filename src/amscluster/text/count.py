@@ -23,7 +23,7 @@ TITLE_WEIGHT = 3  # a word in a title counts as this many in the body
 
 @dataclass(frozen=True)
 class Counts:
-    """Documents by terms."""
+    """A matrix of how often each document has each term, and the terms."""
 
     matrix: sparse.csr_array
     terms: pa.StringArray
@@ -37,7 +37,7 @@ class Counts:
         return self.renumbered(places.to_numpy(), len(vocabulary))
 
     def renumbered(self, places: np.ndarray, width: int) -> sparse.csr_array:
-        """`places` has each term's new column, or DROPPED."""
+        """The matrix with other columns. `places` has each term's new column, or DROPPED."""
         columns = places.take(self.matrix.indices)
         kept = np.flatnonzero(columns != DROPPED)
         starts = kept.searchsorted(self.matrix.indptr).astype(np.int32)

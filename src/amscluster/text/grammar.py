@@ -24,7 +24,7 @@ SUFFIXES = frozenset("区办局委")  # of places and offices, which segmenters 
 
 @lru_cache(maxsize=20_000)
 def aptness(term: str) -> float:
-    """1 for a noun or name, less for other words, and 0 for what is no word."""
+    """How well a term suits a name: 1 for a noun or name, less for others, and 0 for no word."""
     if _VAGUE.fullmatch(term):
         return _OTHER
     if not any(map(is_han, term)):
@@ -45,7 +45,7 @@ def aptness(term: str) -> float:
 
 @lru_cache(maxsize=20_000)
 def is_word(term: str) -> bool:
-    """False for Chinese that the dictionary lacks, where the segmenter has only guessed."""
+    """Whether a term is a known word, and not Chinese at which the segmenter has only guessed."""
     if not any(map(is_han, term)):
         return True
     import rjieba

@@ -50,7 +50,10 @@ _BACKGROUND = 200  # any documents, to show how alike two are by chance
 def learn_boilerplate(
     titles: Sequence[str], bodies: Sequence[str], options: TextOptions
 ) -> Boilerplate:
-    """The documents must be distinct, and in an order that has nothing to do with their topics."""
+    """The clauses and fringes that are boilerplate in these documents.
+
+    The documents must be distinct, and in an order that has nothing to do with their topics.
+    """
     if len(bodies) < FEWEST_HOSTS:
         return Boilerplate()
     corpus = _Corpus([text for pair in zip(titles, bodies, strict=True) for text in pair], options)
@@ -74,6 +77,8 @@ def _are_codes(wordings: list[str]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Evidence:
+    """What tells boilerplate from news that recurs: its hosts differ, and are not about it."""
+
     hosts_differ: np.ndarray  # for each candidate
     related: np.ndarray  # wordings by candidates: likeness to the hosts' own words, beyond chance
 
@@ -85,7 +90,10 @@ class Evidence:
         wordings: list[list[str]],
         options: TextOptions,
     ) -> "Evidence":
-        """`hosts` is candidates by documents, and `own_texts` gives some documents' other text."""
+        """The evidence about some candidates, from a few hosts of each.
+
+        `hosts` is candidates by documents, and `own_texts` gives some documents' other text.
+        """
         count, documents = hosts.shape
         if not count:
             return cls(np.zeros(0, bool), np.zeros((len(wordings), 0)))
@@ -106,6 +114,7 @@ class Evidence:
         return cls(alike < max(_ALIKE, chance + _BEYOND_CHANCE), np.array(related))
 
     def scattered(self) -> np.ndarray:
+        """Which candidates have hosts that are like neither each other nor the candidate."""
         return self.hosts_differ & (self.related[0] < RELATED)
 
 
@@ -222,8 +231,11 @@ class _Corpus:
         return shared
 
     def _passages(self, shared: np.ndarray) -> tuple[np.ndarray, ...]:
-        """For each shared clause, of the run of them that it is in: the first and last, and whether
-        it is a sentence or more, lies at a text's edge, and has brackets or a line to itself."""
+        """Facts about the passage, or run of shared clauses, that each shared clause is in.
+
+        They are its first and last clause, and whether it is a sentence or more, lies at a text's
+        edge, and has brackets or a line to itself.
+        """
         rows = self._rows[shared]
         before = np.concatenate([[0], self._sizes.cumsum()])
         opens = np.diff(rows, prepend=-1) > 0
@@ -261,7 +273,10 @@ class _Corpus:
 
 
 def learn_template_ngrams(texts: Sequence[str], options: TextOptions) -> np.ndarray:
-    """The texts have lost the rest of their boilerplate."""
+    """The hashes of the fixed parts of notices that vary, as in 本文由某某撰写并授权发布.
+
+    The texts have lost the rest of their boilerplate.
+    """
     found = [_places(batch, first) for first, batch in batches(texts or [""])]
     hashes, spans = map(np.concatenate, zip(*found, strict=True))
     distinct, example, numbers = np.unique(hashes, return_index=True, return_inverse=True)

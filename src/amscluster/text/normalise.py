@@ -55,7 +55,7 @@ def normalise(text: str) -> str:
 
 
 def fold_each(texts: Sequence[str]) -> list[str]:
-    """As `normalise`, but A to Z keep their case."""
+    """The texts as `normalise` gives them, except that A to Z keep their case."""
     texts = list(map(without_entities, texts))
     codes = code_points("".join(texts))
     simple = _fold_simple(codes)
@@ -113,7 +113,10 @@ def _fold(character: str) -> str:
 
 @cache
 def _is_traditional(text: str) -> bool:
-    """GB 2312 holds what Simplified text uses, with 乾 and others that OpenCC would change."""
+    """Whether the text is in Traditional characters.
+
+    GB 2312 holds what Simplified text uses, with 乾 and others that OpenCC would change.
+    """
     return not text.encode("gb2312", "ignore") and _converter("t2s").convert(text) != text
 
 

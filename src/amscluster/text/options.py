@@ -8,7 +8,10 @@ SELECTORS = ("tfidf", "mi", "ig", "chi", "wllr")
 
 @dataclass(frozen=True)
 class TextOptions:
-    """Words rather than the files they came from, so that a saved model needs no other file."""
+    """How text is cut into words.
+
+    It holds word lists and not the files that they came from, so a saved model needs no other file.
+    """
 
     segmenter: str = "rjieba"
     dictionary: tuple[tuple[str, int | None], ...] = ()  # word, frequency

@@ -32,6 +32,8 @@ _ENDING = re.compile(r"(?<=...)(?:ies|ing|ers?|es?|s|y)$")
 
 @dataclass(slots=True)
 class Excerpt:
+    """The start of a document, folded, in which phrases are looked for."""
+
     text: str
     lowered: str
 
@@ -188,6 +190,7 @@ def distinct(phrases: Iterable[str], most: int) -> list[str]:
 
 
 def repeats(phrase: str, others: list[str]) -> bool:
+    """Whether a phrase says again what one of the others does."""
     return not all(map(_stems(phrase).isdisjoint, map(_stems, others)))
 
 

@@ -70,7 +70,10 @@ def spacer(options: TextOptions) -> Callable[[Sequence[str]], list[str]]:
 
 
 def _closer(words: set[str]) -> Callable[[str], str]:
-    """No engine matches a word across a space, so "Wi-Fi" is closed up beforehand."""
+    """A function that closes up these words in a text, as "Wi-Fi" to WIFI.
+
+    No engine matches a word across a space.
+    """
     if not words:
         return str
     choices = "|".join(re.escape(word) for word in sorted(words, key=len, reverse=True))

@@ -36,11 +36,15 @@ _ENGLISH_NEGATION = re.compile(
 
 
 def spelling(text: str) -> str:
+    """One text as the segmenters see it."""
     return spell_each([text])[0]
 
 
 def spell_each(texts: Sequence[str], stopped: Container[str] = ()) -> list[str]:
-    """Acronyms that would pass for `stopped` words, such as WHO, are marked by lower case."""
+    """The texts as the segmenters see them.
+
+    Acronyms that would pass for `stopped` words, such as WHO, are marked by lower case.
+    """
     text = _BETWEEN_TEXTS.join(map(without_addresses, fold_each(texts)))
     text = _INITIALS.sub(lambda match: match[0].replace(".", ""), _MODEL_NUMBER.sub("", text))
     codes = _word_characters(code_points(text))
@@ -70,11 +74,16 @@ def _word_characters(character: str) -> int:
 
 
 def join_chinese(tokens: str, stopped: Container[str]) -> str:
-    """`tokens` have one space between them, and more where the text had a break."""
+    """Chinese tokens with each negation joined to the word that follows it.
+
+    `tokens` have one space between them, and more where the text had a break.
+    """
     return _CHINESE_NEGATION.sub(lambda m: m[0] if m[2] in stopped else m[1] + m[2], tokens)
 
 
 def join_english(spelt: str, stopped: Container[str]) -> str:
+    """Spelt English with each negation joined to the word that follows it."""
+
     def join(match: re.Match[str]) -> str:
         if match[2].lower() in stopped:
             return match[0]

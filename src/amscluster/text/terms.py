@@ -28,7 +28,7 @@ def can_be_term(term: str) -> bool:
 
 
 def terms_of(tokens: pa.StringArray, options: TextOptions) -> pa.StringArray:
-    """`term_of` each token. Most are Chinese words that stand as they are, which Arrow finds."""
+    """The term of each token, or null. Most are Chinese words that stand as they are."""
     is_odd = pc.or_(
         pc.match_substring_regex(tokens, f"[^{HAN}]"), pc.is_in(tokens, _listed(options))
     )

@@ -47,6 +47,8 @@ _CLEAR_SHARE = 2 / 3  # of the runs, that would choose the same number alone
 
 @dataclass(frozen=True)
 class Candidate:
+    """One way to group the documents, in one view and metric, and the merges of its groups."""
+
     view: str
     metric: str
     groups: np.ndarray  # each document's
@@ -58,6 +60,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class BuiltTree:
+    """A fitted tree with its topics, and the ensemble of candidates that it was chosen from."""
+
     tree: Tree
     topics: list[Topic]  # unnamed: the topics from the largest down, then the subtopics of each
     ensemble: Ensemble  # its first member is the run that AMS chose
@@ -73,7 +77,10 @@ def build_tree(
     seed: int,
     kept: KeptTopics | None = None,
 ) -> BuiltTree:
-    """`words` are the rows without their characters, which would pass for structure."""
+    """The tree of topics and subtopics for documents with these points in each view.
+
+    `words` are the rows without their characters, which would pass for structure.
+    """
     together, curve = joined(points), None
     if n_topics and n_topics > (different := len(np.unique(together.round(4), axis=0))):
         raise InputError(
@@ -152,7 +159,10 @@ def _member(
 def candidates(
     points: dict[str, np.ndarray], graph: sparse.csr_array, n_groups: int, seed: int
 ) -> list[Candidate]:
-    """`n_groups` is the fewest that a tree may start from."""
+    """One candidate tree for each pair of a metric and a view.
+
+    `n_groups` is the fewest that a tree may start from.
+    """
     kinds, together = list(product(METRICS, points)), joined(points)
     scale = min(1, np.sqrt(len(together) / _FULL_SIZE))
     resolutions = np.maximum(scale * np.geomspace(*_RESOLUTIONS, len(kinds)), 1)

@@ -5,7 +5,6 @@ Worker processes import this module, so it stays free of Numba.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +18,7 @@ from amscluster.text.reprints import fingerprints
 from amscluster.topics.documents import WORTH_PROCESSES, cost, cut, lengths, strings, with_hashes
 from amscluster.topics.settings import FitSettings
 from amscluster.util.errors import InputError
-from amscluster.util.parallel import overlapped, thread_count, worker_map
+from amscluster.util.parallel import thread_count, worker_map
 from amscluster.util.progress import SILENT, Progress
 
 _NOTICE_LENGTH, _OPENING_LENGTH = 80, 200
@@ -41,6 +40,8 @@ class Segmented:
 
 @dataclass(frozen=True)
 class CountedSample:
+    """The documents that a model learns from, cleaned, with their counts of terms."""
+
     cleaner: Cleaner
     documents: pa.Table  # as `count_piece` leaves them, with their `occurrences`
     counts: Counts
@@ -89,7 +90,10 @@ def count_sample(
     total: int | None = None,
     examples: pa.Table | None = None,
 ) -> CountedSample:
-    """`examples` are documents, with their `hash`, that join the sample if it lacks them."""
+    """Draw the sample, learn its boilerplate, and clean and count its documents.
+
+    `examples` are documents, with their `hash`, that join the sample if it lacks them.
+    """
     progress.start("Sampling", total)
     sample = draw_sample(documents, settings.sample_size, settings.seed, progress)
     if examples is not None:
@@ -138,7 +142,7 @@ def draw_sample(tables: Iterable[pa.Table], limit: int, seed: int, progress: Pro
     """The distinct texts with the lowest hashes, in that order, with their `occurrences`."""
     held: list[pa.Table] = []
     ceiling, added_rows, added_bytes = np.iinfo(np.uint64).max, 0, 0
-    for piece in overlapped(partial(with_hashes, seed=seed), tables):
+    for piece in (with_hashes(table, seed) for table in tables):
         progress.advance(len(piece))
         piece = piece.filter(piece["hash"].to_numpy() <= ceiling)
         held.append(piece.append_column("occurrences", pa.array(np.ones(len(piece), np.int64))))

@@ -32,7 +32,7 @@ def with_hashes(table: pa.Table, seed: int) -> pa.Table:
 
 
 def cut(table: pa.Table, multiple: int = 1) -> Iterator[pa.Table]:
-    """Into pieces of about one size: a single one, or a number that `multiple` divides."""
+    """The table in pieces of about one size: a single one, or a number that `multiple` divides."""
     ends = np.cumsum(lengths(table) + _PIECE_BYTES // _PIECE_DOCUMENTS)
     count = 1 + ends.max(initial=0) // _PIECE_BYTES
     count += -count % multiple if count > 1 else 0
@@ -43,12 +43,12 @@ def cut(table: pa.Table, multiple: int = 1) -> Iterator[pa.Table]:
 
 
 def lengths(table: pa.Table) -> np.ndarray:
-    """Of the texts, in bytes."""
+    """The length of each text in bytes."""
     return pc.binary_length(table["text"]).to_numpy()
 
 
 def cost(table: pa.Table) -> int:
-    """Of segmenting, as bytes of text."""
+    """How much work it is to segment the documents, counted in bytes of text."""
     return int(lengths(table).sum()) + 200 * len(table)
 
 

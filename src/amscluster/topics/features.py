@@ -34,6 +34,8 @@ _SCRIPT_STARTS = 0x370, 0x2E80, 0xAC00  # after Latin: other alphabets, Chinese 
 
 @dataclass(frozen=True)
 class Features:
+    """The vocabulary and the weights that turn a document's counts into a row of numbers."""
+
     terms: list[str]  # words, then characters
     n_words: int
     idf: np.ndarray

@@ -45,7 +45,10 @@ def fit_model(
     kept: KeptTopics | None = None,
     examples: CategoryExamples | None = None,
 ) -> Fit:
-    """`kept` are topics that a refit must keep, and `examples` stand for the user's categories."""
+    """Fit a model to a counted sample, and name its topics.
+
+    `kept` are topics that a refit must keep, and `examples` stand for the user's categories.
+    """
     cleaner, sample, counts = counted.cleaner, counted.documents, counted.counts
     originals, copies = _originals(counted, settings.n_clusters)
     if settings.embedding_model:

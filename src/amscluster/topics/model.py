@@ -58,7 +58,11 @@ class TopicAssigner(Protocol):
 
 @dataclass(frozen=True)
 class Tree:
-    """The borders between the topics, which are its branches, and between their subtopics."""
+    """The borders that give a point its branch, and then a leaf of that branch.
+
+    A branch is a topic as it was fitted. A leaf stands for a subtopic, whose parent in the model's
+    list of topics is the document's topic. So topics can be merged without touching these arrays.
+    """
 
     branches: Borders
     leaves: Borders  # of all branches, side by side
@@ -134,6 +138,8 @@ def _softmax(scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Member:
+    """One candidate clustering of the fit, as centres in one view under one metric."""
+
     view: str
     metric: str
     centres: np.ndarray
@@ -147,6 +153,8 @@ class Member:
 
 @dataclass(frozen=True)
 class Ensemble:
+    """The candidate clusterings, which vote on how surely a document is in its topic."""
+
     members: list[Member]  # the first is the run that AMS chose
 
     def confidence(self, points: dict[str, np.ndarray], clusters: np.ndarray) -> np.ndarray:
@@ -169,6 +177,11 @@ class Ensemble:
 
 @dataclass(frozen=True)
 class Profiles:
+    """Each topic's centroid of terms, which tells how typical a document is of it.
+
+    The views' angles alone would not show a document that suits no topic.
+    """
+
     centroids: np.ndarray  # terms by clusters, unit columns
     floor: float  # all but UNFIT_SHARE of the fitted documents are above it
 
@@ -201,6 +214,8 @@ def _contrast(similarities: np.ndarray, labels: np.ndarray, known: np.ndarray) -
 
 @dataclass(frozen=True)
 class Model:
+    """Everything that is needed to put a document into a topic and a subtopic."""
+
     cleaner: Cleaner
     embedding_model: str | None
     embedding_prompt: str | None
@@ -219,7 +234,7 @@ class Model:
 
     @property
     def settings(self) -> FitSettings:
-        """Those that it was fitted with."""
+        """The settings that the model was fitted with."""
         summary, count = self.summary, sum(topic.level == "topic" for topic in self.topics)
         settings = FitSettings(
             None if summary.k_curve else count,
@@ -259,7 +274,7 @@ class Model:
         return self._assign(None, one)[:0]
 
     def assign_rows(self, documents: pa.Table, counts: Counts, rows: Rows) -> pa.Table:
-        """The documents are cleaned ones."""
+        """The assignments of cleaned documents, given their counts and their rows of features."""
         with single_threaded_blas():
             points = self.views.points(rows)
             filed, sureness = np.full(len(rows), -1), np.ones(len(rows))

@@ -31,6 +31,8 @@ _COVERED = 0.25  # what a document counts for, once a part of the name speaks of
 
 @dataclass(frozen=True)
 class Group:
+    """A set of documents, as its size and the number of them that have each word."""
+
     size: int
     frequencies: np.ndarray  # how many of its documents have each word
 
@@ -87,7 +89,10 @@ class Namer:
         taken: Collection[str] = (),
         parent: Group | None = None,
     ) -> Topic:
-        """`taken` are its siblings' names, and `parent` the topic that it divides."""
+        """The topic with a name, keywords and phrases, which are taken from the rows `members`.
+
+        `taken` are its siblings' names, and `parent` is the topic that it divides.
+        """
         inside = self._weights[members]
         columns, worth = self._candidates(inside, parent)
         table = np.sqrt(inside[:, columns].toarray()) * worth  # documents by candidates
@@ -152,7 +157,10 @@ def _covering(table: np.ndarray) -> Iterable[int]:
 
 
 def _name(phrases: Iterable[str], taken: Collection[str]) -> str:
-    """The first phrases, with a later one for the last if a sibling is named by the same."""
+    """A name made of the first phrases.
+
+    If a sibling has the same name, a later phrase takes the place of the last one.
+    """
     used = [set(name.split(_SEPARATOR)) for name in taken]
     parts: list[str] = []
     for phrase in phrases:

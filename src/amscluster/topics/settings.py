@@ -50,6 +50,6 @@ def resolve_model(name: str | None) -> str | None:
 
 
 def model_identity(name: str) -> str:
-    """Changes when an embedding model's folder does, as it would by further training."""
+    """A key for an embedding model, which changes when the files in its folder do."""
     stats = [path.stat() for path in sorted(Path(name).rglob("*")) if path.is_file()]
     return repr([name, *((stat.st_size, stat.st_mtime_ns) for stat in stats)])

@@ -51,7 +51,10 @@ def divisions(
 def _rejoined(
     words: Rows, points: np.ndarray, parts: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Communities are found even in a group that is all of a piece. Those go together again."""
+    """The parts, with those joined again that have no structure between them.
+
+    The Louvain method finds communities even in a group that is all of a piece.
+    """
     merges = _merges(means(points, parts), np.bincount(parts))
     merged, parts = parts.copy(), parts.copy()
     for (kept, gone), cost in zip(merges.pairs, merges.costs, strict=True):
@@ -62,7 +65,10 @@ def _rejoined(
 
 
 def _merges(centres: np.ndarray, sizes: np.ndarray) -> Merges:
-    """Size plays no part, so a small group that is unlike the rest is the last to be merged."""
+    """The merges of groups with these centres, by their cosines.
+
+    Size plays no part, so a small group that is unlike the rest is the last to be merged.
+    """
     return merge(centres @ centres.T, sizes, 0)
 
 

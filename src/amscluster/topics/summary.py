@@ -39,6 +39,8 @@ class CategorySummary(TypedDict):
 
 @dataclass(frozen=True)
 class FitSummary:
+    """The facts about a fit that reports show."""
+
     view: str
     metric: str
     n_runs: int

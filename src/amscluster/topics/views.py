@@ -44,6 +44,8 @@ _LANGUAGE_CENTRING = 0.85  # what is left holds together a language that has onl
 
 @dataclass(frozen=True)
 class Views:
+    """The linear map from a document's features to its points in all the views."""
+
     weights: np.ndarray  # features by the dimensions of all views
     widths: dict[str, int]
 

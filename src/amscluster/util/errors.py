@@ -20,7 +20,7 @@ def describe_failure(error: BaseException) -> str:
 
 
 def printable(text: str) -> str:
-    """Users' text must not reach a terminal as escape codes."""
+    """The text with spaces for control characters, which a terminal would obey."""
     return "".join(each if each.isprintable() else " " for each in text)
 
 

@@ -34,7 +34,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 @cache
 def _code_digest(module: str) -> str:
-    """Of a module, the modules of its package whose functions it imports, and Numba's version."""
+    """A digest of a module, its package's modules that it imports, and Numba's version."""
     package = module.partition(".")[0] + "."
     homes = {str(getattr(value, "__module__", "")) for value in vars(sys.modules[module]).values()}
     digest = xxh32(numba.__version__.encode())
@@ -44,7 +44,9 @@ def _code_digest(module: str) -> str:
 
 
 class _SaveInTurn(event.Listener, threading.local):
-    """Two processes that save one kernel at once can file it under each other's argument types.
+    """A listener that makes processes save their compiled kernels one at a time.
+
+    Two processes that save one kernel at once can file it under each other's argument types.
 
     Numba saves after it has compiled, and before it lets go of its compiler lock.
     """

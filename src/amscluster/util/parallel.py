@@ -47,19 +47,6 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         return list(pool.map(work, items))
 
 
-def overlapped(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map`, with another thread at work on each item while the next is made."""
-    if thread_count() == 1:
-        yield from map(work, items)
-        return
-    with ThreadPoolExecutor(1) as pool:
-        pending: list[Future[Result]] = []
-        for item in items:
-            yield from map(Future.result, pending)
-            pending = [pool.submit(work, item)]
-        yield from map(Future.result, pending)
-
-
 @contextmanager
 def in_background(work: Callable[..., Result], *arguments: Any) -> Iterator[Future[Result]]:
     """Work that releases the GIL, done by the end of the block; beside it, given a second core."""
@@ -72,7 +59,10 @@ def in_background(work: Callable[..., Result], *arguments: Any) -> Iterator[Futu
 
 
 def single_threaded_blas() -> AbstractContextManager[Any]:
-    """BLAS rounds differently on different thread counts; map_threads does not."""
+    """A context in which BLAS uses one thread.
+
+    BLAS rounds differently on different thread counts; map_threads does not.
+    """
     from threadpoolctl import threadpool_limits
 
     return threadpool_limits(1, "blas")
@@ -171,7 +161,7 @@ def _hide_interrupts_from_children() -> None:
 
 
 def _receive(pickled_work: bytes) -> None:
-    """Unpickling imports the work's modules: here, all workers do that at once."""
+    """Prepare a worker, and unpickle its work, so that all workers import its modules at once."""
     global _work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # for Windows, which has no masks
     prepare_process()

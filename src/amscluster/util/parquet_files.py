@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from amscluster.util.atomic import atomic
 from amscluster.util.errors import InputError
-from amscluster.util.parallel import map_threads, overlapped, thread_count
+from amscluster.util.parallel import map_threads, thread_count
 
 _FACTS = b"amscluster"
 _FORMAT = 1
@@ -26,7 +26,7 @@ def write_table(path: Path, columns: dict[str, Any], **facts: Any) -> None:
 
 
 def write_parquet(table: pa.Table, path: Path) -> None:
-    """For users, with the statistics that their tools filter by."""
+    """Write a Parquet file for users, with the statistics that their tools filter by."""
     with atomic(path) as scratch:
         pq.write_table(table, scratch, compression="zstd")
 
@@ -34,7 +34,10 @@ def write_parquet(table: pa.Table, path: Path) -> None:
 def write_tables(
     path: Path, tables: Iterable[pa.Table], empty: pa.Schema | None = None, compress: bool = True
 ) -> None:
-    """`empty` has the file's metadata, and its columns if there are no tables."""
+    """Write the tables, one after another, as one Parquet file.
+
+    `empty` has the file's metadata, and its columns if there are no tables.
+    """
     empty = pa.schema([]) if empty is None else empty
     first = next(tables := iter(tables), None)
     schema = empty if first is None else first.schema.with_metadata(empty.metadata or {})
@@ -43,7 +46,8 @@ def write_tables(
     options = {"use_dictionary": repetitive, "write_statistics": False}
     options["compression"] = "zstd" if compress else "none"
     with atomic(path) as scratch, pq.ParquetWriter(scratch, schema, **options) as writer:
-        list(overlapped(writer.write_table, () if first is None else chain([first], tables)))
+        for table in () if first is None else chain([first], tables):
+            writer.write_table(table)
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:

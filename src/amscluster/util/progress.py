@@ -7,7 +7,7 @@ Documents = TypeVar("Documents", bound=Sized)
 
 
 class Progress:
-    """Tells no one; the command draws bars with a subclass."""
+    """A receiver of progress that shows nothing. The command draws bars with a subclass."""
 
     def start(self, step: str, total: int | None = None) -> None:
         """A step begins, and the one before it is over."""

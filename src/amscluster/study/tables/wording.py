@@ -84,7 +84,7 @@ OPTIMISERS = {
 
 
 def standings(wins: dict[str, int], cases: int) -> Words:
-    """From the number of cases in which each optimiser has the lowest mean cost."""
+    """A sentence that ranks the optimisers, by how often each has the lowest mean cost."""
     ranked = sorted(wins.items(), key=lambda each: -each[1])
     counts = [f"{name} {count}" for name, count in ranked if count]
     return (
