@@ -42,7 +42,7 @@ def test_news_that_looks_like_a_credit_stays(text):
 def test_a_model_that_learnt_with_credits_keeps_reading_them():
     text, stored = f"中新网4月3日电{NEWS}", Cleaner(TextOptions()).to_json()
     assert Cleaner.from_json(stored).clean([""], [text]).bodies == [NEWS]
-    del stored["drops_credits"]
+    stored["drops_credits"] = False
     assert Cleaner.from_json(stored).clean([""], [text]).bodies == [text]
 
 
