@@ -39,8 +39,3 @@ def write_corpus(path, per_category=40, **columns):
     } | columns
     pq.write_table(pa.table({k: v for k, v in table.items() if v is not None}), path)
     return path
-
-
-def real_corpus(real_data, name):
-    table = pq.read_table(real_data / f"corpora/{name}.parquet").to_pydict()
-    return table["text"], table["label"]
