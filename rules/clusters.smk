@@ -1,4 +1,4 @@
-from amscluster.workflow.story_memory import story_memory
+from amscluster.workflow.plan import story_memory
 
 IS_SHARDED = len(plan.shards) > 1
 # Each reads every assigned shard, so planning would grow with the square of their number.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 PRELOADED = [
     *(
-        "amscluster.cli.check_site",
+        "amscluster_crawler.spiders.check",
         "amscluster_crawler.spiders.news",
         "amscluster_crawler.spiders.refresh",
     ),

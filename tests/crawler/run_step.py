@@ -34,7 +34,7 @@ def main(step, *arguments):
     from amscluster_crawler.spiders.news import crawl
     from amscluster_crawler.spiders.refresh import refresh
 
-    from amscluster.cli import check_site
+    from amscluster.cli.project import try_site
     from amscluster.util.errors import InputError
 
     name, settings, pages = arguments
@@ -43,7 +43,7 @@ def main(step, *arguments):
     config = CrawlConfig.model_validate(json.loads(settings))
     try:
         if step == "check":
-            check_site.run(name, config)
+            try_site(name, config)
         else:
             {"crawl": crawl, "refresh": refresh}[step](name, config, Path(pages))
     except InputError as error:

@@ -6,12 +6,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from amscluster_crawler.reasons import LISTING_BROKE
 
-from amscluster.util.errors import InputError
+from amscluster.util.errors import InputError, printable
 from amscluster.workflow.steps import workflow_folder
+
+if TYPE_CHECKING:
+    from amscluster_crawler.config import CrawlConfig
 
 _CONFIG = Path("config.yaml")
 
@@ -71,8 +74,21 @@ def _snakemake(arguments: list[str], *options: str) -> list[str]:
 
 
 def check_site(args: argparse.Namespace) -> None:
-    from amscluster.cli import check_site
     from amscluster.workflow.config import load_config
 
     files = [file for file in (_CONFIG.exists() and _CONFIG, args.configfile) if file]
-    check_site.run(args.name, load_config(*files).crawl)
+    try_site(args.name, load_config(*files).crawl)
+
+
+def try_site(name: str, config: "CrawlConfig") -> None:
+    """Try a site's listings and selectors, and store nothing."""
+    from amscluster_crawler.spiders.base import run_spider
+    from amscluster_crawler.spiders.check import CheckSpider
+
+    config.site(name)  # refuses an unknown name before Scrapy starts
+    run_spider(CheckSpider, site=name, config=config, show=_show)
+    print(f"{name} passed its check.")
+
+
+def _show(line: str) -> None:
+    print(printable(line), flush=True)

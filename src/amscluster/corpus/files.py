@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from amscluster.util.errors import InputError
-from amscluster.util.manifest import MANIFEST, our_files
+from amscluster.util.out_folder import MANIFEST, our_files
 
 _SUFFIXES = {
     "text": "txt text md",

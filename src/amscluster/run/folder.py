@@ -24,8 +24,14 @@ from amscluster.run.storage import FolderStorage
 from amscluster.run.store import Run
 from amscluster.topics.changes import TopicChanges
 from amscluster.util.errors import InputError
-from amscluster.util.manifest import our_files, record_files
-from amscluster.util.out_folder import ARCHIVE, RESULT_NAMES, delete_files, output_folder
+from amscluster.util.out_folder import (
+    ARCHIVE,
+    RESULT_NAMES,
+    delete_files,
+    our_files,
+    output_folder,
+    record_files,
+)
 from amscluster.util.progress import SILENT, Progress
 
 _STORED = (ARCHIVE, *KINDS, FOUND_FILE, "model")  # the rest is written anew by every command

@@ -1,15 +1,24 @@
-"""A command's output folder: an earlier result is replaced whole, and nothing else is touched."""
+"""A command's output folder: an earlier result is replaced whole, and nothing else is touched.
+
+A hidden file in the folder lists the files that are ours.
+"""
 
 import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-from amscluster.util.atomic import rename
+from amscluster.util.atomic import read_json, rename, write_json
 from amscluster.util.errors import InputError
-from amscluster.util.manifest import MANIFEST, our_files, record_files
 
+MANIFEST = ".amscluster.json"
+_FORMAT = 1
+# The workflow wrote run folders of format 1 with no list.
+_UNLISTED = {
+    *("assignments.parquet", "assignments.csv", "clusters.csv", "overview.json", "report.html"),
+    *("source.json", "model/model.json", "model/arrays.npz"),
+}
 RESULT_NAMES = (
     "assignments.parquet",
     "assignments.csv",
@@ -218,3 +227,19 @@ def _move(source: Path, target: Path) -> None:
 def _files(folder: Path) -> set[str]:
     files = (each for each in folder.rglob("*") if each.is_file() and each.name != MANIFEST)
     return {each.relative_to(folder).as_posix() for each in files}
+
+
+def our_files(folder: Path) -> set[str]:
+    """Paths, relative to the folder, that an earlier run wrote."""
+    try:
+        if not (folder / MANIFEST).exists():
+            source = read_json(folder / "source.json")
+            return _UNLISTED if (source["format"], source["id_column"]) == (1, "id") else set()
+        names = read_json(folder / MANIFEST)["files"]
+        return {name for name in names if not PureWindowsPath(name).anchor and ".." not in name}
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
+
+
+def record_files(folder: Path, names: set[str]) -> None:
+    write_json(folder / MANIFEST, {"format": _FORMAT, "files": sorted(names)})

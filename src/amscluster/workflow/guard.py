@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from amscluster.util.errors import InputError
-from amscluster.util.manifest import our_files
+from amscluster.util.out_folder import our_files
 
 STAMPS = ".settings"  # a hidden folder, where no user keeps a file
 _locks: dict[Path, Any] = {}  # held until the process ends, however it ends

@@ -2,9 +2,11 @@
 
 import copy
 import math
+import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from amscluster.workflow.messages import plain_errors
 from amscluster.workflow.paths import GridPaths
 from amscluster.workflow.source import TABLES, Source, named_tables, update_files, user_file
 
+_BASE, _IN_WINDOW, _IN_CORPUS = 1500, 0.004, 0.0001  # megabytes, and those for each document
 _SHARD_BYTES = 100_000_000
 _MAX_THREADS = 4
 _WORD_LISTS = ("dictionary", "stop_words")
@@ -136,3 +139,24 @@ def _linked_packages() -> Path:
         with suppress(FileExistsError):
             (folder / name).symlink_to(target, target_is_directory=True)
     return folder
+
+
+def story_memory(wildcards: Any, input: Any, attempt: int) -> int:
+    """The megabytes of a job that holds a window of the story search, which follow the dates.
+
+    Snakemake asks again once the corpus exists. They double at each retry.
+    """
+    # Snakemake knows a missing input by its name, which a Path would respell on Windows.
+    written = os.stat(input.corpus).st_mtime_ns  # noqa: PTH116
+    return _megabytes(str(input.corpus), written) << (attempt - 1)
+
+
+@cache
+def _megabytes(corpus: str, written: int) -> int:
+    from amscluster.stories.days import day_numbers
+    from amscluster.stories.windows import windows
+    from amscluster.util.parquet_files import read_table
+
+    days = day_numbers(read_table(Path(corpus), ["date"])["date"])
+    largest = max(len(window.rows(days)) for window in windows(days))
+    return math.ceil(_BASE + _IN_WINDOW * largest + _IN_CORPUS * len(days))

@@ -5,6 +5,7 @@ They are written when Snakemake first asks for one, since only then is it known 
 to run jobs. A dry run, --dag or --summary gets copies, and leaves the real ones alone.
 """
 
+import atexit
 import copy
 import json
 from collections.abc import Callable
@@ -12,15 +13,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from amscluster_crawler.config import CrawlConfig
 from amscluster_crawler.storage.folder import pages_digest
 
 from amscluster.corpus.digests import path_digest
 from amscluster.topics.settings import model_identity, resolve_model
-from amscluster.util.atomic import write_json
+from amscluster.util.atomic import atomic, write_json
 from amscluster.util.out_folder import check_closed
 from amscluster.workflow import guard
 from amscluster.workflow.config import READING
-from amscluster.workflow.crawl_copy import copy_crawl_config
 from amscluster.workflow.digests import code_versions
 from amscluster.workflow.messages import plain_errors
 from amscluster.workflow.plan import Plan
@@ -181,7 +182,7 @@ class Tracker:
             self._written |= {path: Path(plan.note(path.as_posix())) for path in self._changed}
         write_json(Path(plan.note("seen.json")), self._seen)
         if self._source.site:
-            copy_crawl_config(plan.config.crawl, Path(plan.note("config.json")))
+            _copy_crawl_config(plan.config.crawl, Path(plan.note("config.json")))
         for path, content in self._changed.items():
             write_json(self._written.get(path, path), content, indent=1)
 
@@ -191,3 +192,16 @@ def _read(path: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
+
+
+def _copy_crawl_config(crawl: CrawlConfig, path: Path) -> None:
+    """Write the crawl's settings for the jobs, since a listing's key must be on no command line.
+
+    Only its owner can read the copy. One with a key lasts only as long as this process.
+    """
+    settings = {"crawl": crawl.model_dump(mode="json", exclude_unset=True)}
+    with atomic(path) as scratch:
+        scratch.touch(0o600)
+        scratch.write_text(json.dumps(settings), "ascii")
+    if any(site.secrets.any for site in crawl.sites.values()):
+        atexit.register(path.absolute().unlink, missing_ok=True)  # Snakemake changes folder

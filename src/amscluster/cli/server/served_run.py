@@ -32,8 +32,7 @@ from amscluster.run.model_folder import load_summary
 from amscluster.run.new_documents import BatchCounts
 from amscluster.run.results.overview import read_overview
 from amscluster.util.errors import InputError
-from amscluster.util.manifest import MANIFEST
-from amscluster.util.out_folder import EDITS_FILE, held
+from amscluster.util.out_folder import EDITS_FILE, MANIFEST, held
 
 _PLACE = "Not done"  # starts the message of a mistake in an entry
 _PATIENCE = 20  # seconds to wait for another command; the page then asks again
