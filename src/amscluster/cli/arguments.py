@@ -30,6 +30,8 @@ def build_parser() -> argparse.ArgumentParser:
     def command(name: str, handler: str, summary: str) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
         added.set_defaults(handler=_lazily(handler))
+        if not handler.startswith(("table.", "project.")):  # those speak only English
+            added.add_argument("--language", choices=LANGUAGES, help="by default, the system's")
         return added
 
     cluster = command("cluster", "documents.cluster", "sort documents into named topics")
@@ -69,7 +71,6 @@ def build_parser() -> argparse.ArgumentParser:
     export = command("export", "export.export", "write a run as an .xlsx workbook")
     _add_run(export)
     export.add_argument("--out", type=Path, required=True, metavar="FILE.xlsx", help="the workbook")
-    export.add_argument("--language", choices=LANGUAGES, help="by default, the system's")
 
     brief = command("brief", "brief.brief", "write what happened on a day, as a file to send")
     _add_run(brief)
@@ -80,12 +81,27 @@ def build_parser() -> argparse.ArgumentParser:
     brief.add_argument(
         "--days", type=int, default=1, metavar="N", help="a period of N days up to that date"
     )
-    brief.add_argument("--language", choices=LANGUAGES, help="by default, the system's")
 
     asking = command("to-label", "export.to_label", "list the documents most worth labelling")
     _add_run(asking)
     asking.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="the list")
     asking.add_argument("--count", type=int, metavar="N", help="default: 5 for each topic")
+
+    name = command("name", "naming.name", "ask a language model to name and describe the topics")
+    _add_run(name)
+    name.add_argument("--model", required=True, metavar="MODEL", help="as the server calls it")
+    name.add_argument(
+        "--url",
+        required=True,
+        metavar="URL",
+        help="an OpenAI-compatible server, such as http://localhost:8080/v1; any key is read "
+        "from OPENAI_API_KEY",
+    )
+    name.add_argument("--dry-run", action="store_true", help="print the requests, and send none")
+    name.add_argument("--again", action="store_true", help="replace earlier suggestions too")
+    name.add_argument(
+        "--timeout", type=float, default=120, metavar="SECONDS", help="for each (default: 120)"
+    )
 
     predict = command("predict", "documents.predict", "assign new documents with a fitted model")
     predict.add_argument(

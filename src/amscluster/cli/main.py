@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from amscluster.util.errors import MISTAKES, describe_failure, printable
+from amscluster.util.language import ask_for
 from amscluster.util.startup import prepare_process
 
 
@@ -48,4 +49,8 @@ def _run(arguments: list[str]) -> None:
         from amscluster.cli.arguments import build_parser
 
         args = build_parser().parse_args(arguments)
-        args.handler(args)
+        ask_for(getattr(args, "language", None))
+        try:
+            args.handler(args)
+        finally:
+            ask_for(None)

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from amscluster.run.archive import Archive
 from amscluster.run.edits.folder import FolderEdits, has_edits
-from amscluster.run.index import FOUND_FILE, KINDS, RUN_FILE, is_run
+from amscluster.run.index import FOUND_FILE, KINDS, NAMES_FILE, RUN_FILE, is_run
 from amscluster.run.migrate.folders import convert
 from amscluster.run.migrate.formats import FORMER_FOLDERS, is_format_1, is_format_2
 from amscluster.run.model_folder import (
@@ -122,6 +122,7 @@ def fitting(
         opened = RunFolder(path, staging)
         for name in MODEL_FILES:
             opened.storage.delete(f"model/{name}")
+        opened.storage.delete(NAMES_FILE)
         yield opened, FolderEdits(path, earlier)
         delete_files(staging, opened.storage.deleted)
 

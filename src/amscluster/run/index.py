@@ -14,6 +14,7 @@ FORMAT = 3  # of a run's folder
 INDEX_FILE = f"{ARCHIVE}/index.json"
 REMOVED_FILE = f"{ARCHIVE}/removed.parquet"  # hashes by which removed documents are known again
 RUN_FILE, FOUND_FILE = "run.json", "found.json"
+NAMES_FILE = "model/suggested_names.json"
 # The folders of results: each document's topic, its entries in the history of stories, headlines.
 Kind = Literal["assigned", "stories", "headlines"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

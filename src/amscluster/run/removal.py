@@ -13,6 +13,7 @@ from amscluster.run.new_documents import are_removed
 from amscluster.run.pipeline import delete_part
 from amscluster.run.storage import Storage, stream
 from amscluster.run.store import Findings, part_file, part_numbers
+from amscluster.run.suggested_names import store_suggestions
 from amscluster.util.errors import InputError
 
 _LISTED = 5
@@ -40,6 +41,7 @@ def undo_update(archive: Archive) -> str:
     else:
         _erase_results(storage, keys)
     archive.drop_latest()
+    store_suggestions(archive)
     revised = len(keys) - (len(before) - len(kept))
     return (
         f"Took back update {number}: {len(keys) - revised:,} documents have left, and "
@@ -79,6 +81,7 @@ def remove_documents(archive: Archive, rows: np.ndarray) -> list[str]:
     erased = archive.versions.take(rows, ["key", "text_digest"])
     archive.erase(erased["key"].to_numpy())
     _erase_results(storage, erased["key"].to_numpy())
+    store_suggestions(archive)
     removed = archive.removed()
     for name in storage.names(EARLIER_INPUTS):
         flags = [are_removed(removed, table) for table in stream(storage.content(name))]

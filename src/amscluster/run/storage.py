@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from amscluster.corpus.limits import BATCH_ROWS
-from amscluster.run.index import ARCHIVE, FORMAT, FOUND_FILE, INDEX_FILE, KINDS
+from amscluster.run.index import ARCHIVE, FORMAT, FOUND_FILE, INDEX_FILE, KINDS, NAMES_FILE
 from amscluster.util.atomic import read_json, share_file, write_json
 from amscluster.util.parquet_files import read_table, read_tables, take_across, write_tables
 
@@ -126,6 +127,8 @@ class MemoryStorage(Storage):
                 copy.write(name, [other.read(name).replace_schema_metadata()])
         for name in (INDEX_FILE, FOUND_FILE):
             copy.write_json(name, other.read_json(name))
+        with suppress(FileNotFoundError, ValueError):
+            copy.write_json(NAMES_FILE, other.read_json(NAMES_FILE))
         return copy
 
     def names(self, folder: str) -> list[str]:

@@ -25,6 +25,7 @@ class Topic:
     parent: int | None = None
     added: int = 0  # the update that found it
     by_user: bool = False  # the user gave its name, which therefore stays whatever it holds
+    description: str = ""  # a sentence, if `amscluster name` has asked for one
 
 
 class CategorySummary(TypedDict):

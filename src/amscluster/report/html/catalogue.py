@@ -48,6 +48,7 @@ class Subtopic(TypedDict):
     id: int
     parent: int
     name: str
+    description: str | None
     keywords: list[str]
     size: int
 
@@ -116,7 +117,9 @@ def catalogue_of(
     columns = {name: values[first:] for name, values in columns.items()}
     ranks = _within_topic(placed["typicality"].to_numpy()[first:], topics[first:])
     columns["typicality"] = pa.array(ranks)
-    subtopics = edited.at("subtopic").select(["id", "parent", "name", "keywords", "size"])
+    subtopics = edited.at("subtopic").select(
+        ["id", "parent", "name", "description", "keywords", "size"]
+    )
     return {
         "basis": basis_of(edited),
         "first": first,

@@ -135,6 +135,7 @@ def _script_data(
             {
                 "id": each["cluster"],
                 "name": clip(each["name"]),
+                "description": clip(each.get("description") or "", 200),
                 "keywords": [clip(word, 30) for word in each["keywords"][: detail.keywords]],
                 "colour": colour(each["cluster"]),
             }
@@ -145,6 +146,7 @@ def _script_data(
                 "id": each["id"],
                 "parent": each["parent"],
                 "name": clip(each["name"]),
+                "description": clip(each.get("description") or "", 200),
                 "keywords": [clip(word, 30) for word in each["keywords"][: detail.keywords]],
             }
             for each in catalogue["subtopics"]

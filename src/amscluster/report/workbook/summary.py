@@ -225,6 +225,7 @@ def _described(node: Row) -> Row:
         "First date": node.get("first_date"),
         "Last date": node.get("last_date"),
         "New in update": node.get("added") or None,
+        "Description": node.get("description"),
         "Keywords": ", ".join(node.get("keywords", ())) or None,
     }
 
@@ -237,7 +238,7 @@ def _column(table: pa.Table, name: str, heading: str) -> Column:
         widest = max(text_width(table[each]) for each in _LINKED if each in table.column_names)
         return Column(name, heading, "text", width_for(heading, widest + 1, _WIDEST), _JUMP)
     if is_text(kind):
-        widest = _WIDEST if name == "Keywords" else _WIDEST // 2
+        widest = _WIDEST if name in ("Description", "Keywords") else _WIDEST // 2
         return Column(name, heading, "text", width_for(heading, text_width(table[name]), widest))
     if pa.types.is_date(kind):
         return Column(name, heading, "date", width_for(heading, _DATE_WIDTH))

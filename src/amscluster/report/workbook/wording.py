@@ -31,7 +31,7 @@ _CHINESE = {
     "Nothing rose {period}": "{period} 没有明显升温的内容",
     **{COMPARED: "对比", "By": "对比方式", "Group": "分组", "Stands out in": "最突出的主题"},
     **{"Outlet": "媒体", "Period": "时段", "Outlets": "媒体数", "First outlet": "最早的媒体"},
-    "Weight": "权重合计",
+    **{"Weight": "权重合计", "Description": "简介"},
     "Topics compared: the share of each group's documents that each topic has": (
         "主题对比：每组文档中各主题所占的比例"
     ),

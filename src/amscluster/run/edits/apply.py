@@ -10,6 +10,7 @@ from amscluster.run.edits.editor import Editor
 from amscluster.run.edits.memory import NAMED_AS_FOUND, EditMemory, documents_key
 from amscluster.run.edits.targets import LEVELS, Node
 from amscluster.run.store import Run
+from amscluster.run.suggested_names import read_suggestions, with_suggestions
 from amscluster.text.options import TextOptions
 from amscluster.topics.changes import Step
 from amscluster.topics.summary import Topic
@@ -31,6 +32,8 @@ class Corrected:
     heirs: dict[Node, Node] = field(default_factory=dict)  # where each merged or hidden node is now
     story_names: dict[int, str] = field(default_factory=dict)  # that the user gave
     junk: list[int] = field(default_factory=list)  # hidden rows, whose reprints are hidden too
+    # The topics without the names that a language model has suggested.
+    own_topics: list[Topic] = field(default_factory=list)
 
 
 def apply_edits(
@@ -59,8 +62,9 @@ def apply_edits(
     memory.forget_others(editor.applied)
     derived = derived_changes(editor)
     topics = editor.topics | {(topic.level, topic.id): topic for topic in derived.topics}
+    own = sorted(topics.values(), key=lambda topic: (LEVELS.index(topic.level), topic.id))
     return Corrected(
-        sorted(topics.values(), key=lambda topic: (LEVELS.index(topic.level), topic.id)),
+        with_suggestions(own, read_suggestions(run.archive)),
         editor.steps + derived.steps,
         {row: editor.heir(node) for row, node in editor.moves.items()},
         editor.applied,
@@ -69,4 +73,5 @@ def apply_edits(
         {node: editor.heir(node) for node in editor.heirs},
         editor.story_names,
         [row for row, (_, teaching) in editor.examples.items() if teaching != "move"],
+        own,
     )

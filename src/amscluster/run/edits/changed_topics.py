@@ -8,6 +8,7 @@ it was saved. A row is changed if its topic's number, its topic's name or its sh
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from copy import deepcopy
 from functools import cached_property
 from typing import cast
 
@@ -19,6 +20,7 @@ from amscluster.run.edits.editor import Editor
 from amscluster.run.edits.places import places_after
 from amscluster.run.edits.saved_table import SavedRow
 from amscluster.run.edits.targets import OUT_OF_SIGHT, TARGET, Level, Node, Target
+from amscluster.run.suggested_names import read_suggestions
 from amscluster.topics.summary import NO_CLUSTER, Topic
 from amscluster.util.errors import InputError
 
@@ -138,7 +140,9 @@ class _SavedTree:
     """The topics as they were when the file was saved: the state of the tree that suits it best."""
 
     def __init__(self, editor: Editor, rows: list[SavedRow]) -> None:
-        self._former = editor.memory.former_names
+        self._former = defaultdict(list, deepcopy(editor.memory.former_names))
+        for each in read_suggestions(editor.run.archive):
+            self._former[str(Target((each.level, each.id)))].append(each.name)
         self._trees = [editor.topics, *reversed(editor.trees)]  # of equals, the latest counts
         self._ever = {node for tree in self._trees for node in tree}
         self._ever_named = self._by_name(*self._trees)

@@ -35,6 +35,7 @@ class Document(TypedDict):
 class Cluster(TypedDict):
     cluster: int
     name: str
+    description: NotRequired[str]  # from `amscluster name`
     size: int
     keywords: list[str]
     phrases: list[str]

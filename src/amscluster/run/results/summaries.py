@@ -76,6 +76,7 @@ def write_summaries(edited: EditedRun, model: Path, notes: list[str], folder: Pa
 def _clusters(overview: Overview, placed: pa.Table) -> pa.Table:
     clusters, count = placed["cluster"].to_numpy(), overview["clusters"][-1]["cluster"] + 2
     confidence = np.bincount(clusters + 1, placed["confidence"].to_numpy(), count)[1:].tolist()
+    is_described = any(each["description"] for each in overview["clusters"])
     return pa.Table.from_pylist(
         [
             {
@@ -87,6 +88,7 @@ def _clusters(overview: Overview, placed: pa.Table) -> pa.Table:
                 "keywords": ", ".join(each["keywords"]),
                 "phrases": ", ".join(each["phrases"]),
                 "typical": ", ".join(document["id"] for document in each["typical"]),
+                **({"description": each["description"]} if is_described else {}),
             }
             for each in overview["clusters"]
         ]
@@ -127,6 +129,7 @@ def summarise(edited: EditedRun, model: Path, trends: Trends | None, notes: list
             {
                 "cluster": topic.id,
                 "name": topic.name,
+                "description": topic.description,
                 "size": sizes[topic.id],
                 "keywords": topic.keywords,
                 "phrases": topic.phrases,
@@ -202,8 +205,8 @@ class ExampleRows:
         self.mapped = reported[np.argsort(self._hashes[reported], kind="stable")[:MAP_POINTS]]
         self.uncertain = self._lowest(placed, assigned["confidence"].to_numpy()[placed], _UNCERTAIN)
 
-    def typical(self, cluster: int) -> np.ndarray:
-        members = np.flatnonzero(self._clusters == cluster)
+    def typical(self, id: int, level: str = "topic") -> np.ndarray:
+        members = np.flatnonzero(self._assigned[COLUMN_OF[level]].to_numpy() == id)
         return self._lowest(members, -self._typicality[members], _TYPICAL)
 
     def _lowest(self, rows: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:

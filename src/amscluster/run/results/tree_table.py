@@ -24,6 +24,7 @@ TOPICS_SCHEMA = pa.schema(
         "added": pa.int32(),
         "outlets": pa.int32(),  # null, if none of its documents names one
         "first_outlet": pa.string(),  # of a story, if the dates and times tell
+        "description": pa.string(),  # from `amscluster name`
     }
 )
 
@@ -32,7 +33,10 @@ def topic_table(topics: list[Topic], placed: pa.Table) -> pa.Table:
     """topics.parquet. `placed` has each document's topics and date."""
     tables = [TOPICS_SCHEMA.empty_table()]
     for level in dict.fromkeys(topic.level for topic in topics):
-        nodes = pa.Table.from_pylist([vars(t) for t in topics if t.level == level], TOPICS_SCHEMA)
+        rows = [
+            vars(t) | {"description": t.description or None} for t in topics if t.level == level
+        ]
+        nodes = pa.Table.from_pylist(rows, TOPICS_SCHEMA)
         columns = dict(zip(nodes.column_names, nodes.columns, strict=True))
         tables.append(pa.table(columns | _extents(placed, level, nodes["id"]), TOPICS_SCHEMA))
     return pa.concat_tables(tables)
@@ -52,7 +56,7 @@ def story_table(headlines: pa.Table, placed: pa.Table) -> pa.Table:
         pc.index_in(headlines["id"], pa.array(told))
     )
     columns = {name: headlines[name] for name in ("id", "name", "keywords", "added")}
-    columns |= {"level": ["story"] * count, "parent": parent}
+    columns |= {"level": ["story"] * count, "parent": parent, "description": [None] * count}
     return pa.table(columns | _extents(placed, "story", headlines["id"]), TOPICS_SCHEMA)
 
 

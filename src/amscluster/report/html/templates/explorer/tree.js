@@ -49,6 +49,7 @@ function showHeading(selection) {
   const gone = say(`${label} is not in this run`, `本次结果中没有${label}`);
   fill(find("#crumbs"), level && [...crumbs(nodes.slice(0, -1)), element("i", "›"), element("span", label)]);
   fill(find("#heading"), level ? node?.name ?? gone : whole);
+  fill(find("#description"), node?.description);
   fill(find("#keywords"), node?.keywords?.map((word) => linkTo({ q: word.includes(" ") ? `"${word}"` : word }, "a", word)));
 
   const spread = [...countBy(rows, column.topic).keys()].filter((id) => id >= 0).length;
