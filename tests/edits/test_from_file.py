@@ -128,4 +128,4 @@ def test_answers_to_questions_count_even_where_they_move_nothing(out):
     names = tree(out, "topic").name
     answers = {"id": [a, b, c], "topic": [names[0], names[1], ""], "suggested": names[0]}
     correct(out, pd.DataFrame(answers))
-    assert moves(out) == {a: "0", b: "1"}
+    assert {each["review"]: each["to"][0] for each in entries(out)} == {a: "0", b: "1"}

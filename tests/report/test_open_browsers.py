@@ -1,5 +1,6 @@
 """Each action of the served page, in both browsers. After each, the files agree with the page."""
 
+import re
 import zipfile
 
 import openpyxl
@@ -143,6 +144,7 @@ def test_every_action(user, tmp_path):
         topics_are_corrected,
         articles_are_moved,
         the_days_work_needs_no_typing,
+        questions_are_answered,
         an_outdated_page_says_so,
     ):
         check(user, first, tmp_path)
@@ -238,6 +240,36 @@ def the_days_work_needs_no_typing(user, first, folder):
     user.browser.download("[data-download^=work]", path := folder / "workbook-2024-03-16.xlsx")
     assert {"概览", "篮球"} <= set(openpyxl.load_workbook(path).sheetnames)
     user.browser.click("#in-en")
+
+
+def questions_are_answered(user, first, _):
+    def answer(key):
+        asked = "document.querySelector('#question').dataset.row"
+        row = user.until(asked)
+        suggested = user.browser.value("document.querySelector('#choices .main').dataset.topic")
+        user.browser.press(key)
+        return int(row), int(suggested)
+
+    count = len(user.server.entries())
+    user.browser.click("#start-review")
+    accepted = dict(answer("Enter") for _ in range(10))
+    skipped, _ = answer("s")
+    undone, _ = answer("0")
+    answer("u")
+    assert answer("1")[0] == undone  # the second topic is 2, since 1 is merged
+    named, _ = answer("n")
+    user.browser.type("#fields input", "其他")
+    user.browser.click("#apply")
+    user.until("document.querySelector('#review').ariaBusy === 'false'")
+    assert user.text("#answered") == "12 answered"
+    assert re.fullmatch(r"Estimated accuracy \d+%", user.text("#accuracy"))
+    user.browser.click("#end-review")
+    table = user.reloaded()
+    assert table.cluster[[*accepted, undone]].to_dict() == accepted | {undone: 2}
+    assert table.cluster_name[named] == "其他"
+    answered = [entry["review"] for entry in user.server.entries()[count:]]
+    assert answered == list(table.id[[*accepted, undone, named]])
+    assert skipped not in accepted
 
 
 def an_outdated_page_says_so(user, first, _):

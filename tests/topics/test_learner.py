@@ -96,11 +96,10 @@ def test_the_questions_cover_every_subject_and_skip_what_is_labelled(fitted):
 
 def test_the_estimated_accuracy_tells_real_classes_from_random_ones(fitted):
     rows = range(0, 500, 5)
-    topics, real = learning.estimated_accuracy(fitted[0], {row: 3 + row // 250 for row in rows})
-    assert (topics, real.tolist()) == ([3, 4], [[50, 0], [0, 50]])
+    assert learning.estimated_accuracy(fitted[0], {row: 3 + row // 250 for row in rows}) > 0.9
     random = np.random.default_rng(0).integers(2, size=100).tolist()
-    _, table = learning.estimated_accuracy(fitted[0], dict(zip(rows, random, strict=True)))
-    assert table.trace() < 65
+    assert learning.estimated_accuracy(fitted[0], dict(zip(rows, random, strict=True))) < 0.65
+    assert learning.estimated_accuracy(fitted[0], dict.fromkeys(rows, 3)) is None
 
 
 def test_answers_refile_every_document(fitted):

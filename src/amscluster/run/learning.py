@@ -10,7 +10,7 @@ from amscluster.text.options import TextOptions
 from amscluster.topics.changes import FEATURE_COLUMNS, Step, TopicChanges, TopicClassifier
 from amscluster.topics.documents import as_matrix
 from amscluster.topics.learner import corrections
-from amscluster.topics.learner.classifier import cross_validate
+from amscluster.topics.learner.classifier import expected_accuracy
 from amscluster.topics.learner.graph import Examples
 from amscluster.topics.learner.keywords import mentions
 from amscluster.topics.learner.names import Openings
@@ -82,16 +82,12 @@ def rows_worth_labelling(
         return rows[rows_to_label(points, None if confidence is None else confidence[rows], count)]
 
 
-def estimated_accuracy(run: Run, labels: dict[int, int]) -> tuple[list[int], np.ndarray]:
-    """The topics among some rows' `labels`, and how those rows are filed in cross-validation.
-
-    The counts are of true topics by predicted ones, so the accuracy is the diagonal's share.
-    """
+def estimated_accuracy(run: Run, labels: dict[int, int]) -> float | None:
+    """The share of all documents that some rows' `labels` file rightly, if those can tell."""
     with single_threaded_blas():
         graph, _, examples = _sample(run, labels)
-        topics, classes = np.unique(examples.classes, return_inverse=True)
-        examples = Examples(examples.rows, classes)
-        return topics.tolist(), cross_validate(graph.rows, examples, examples[:0])
+        classes = np.unique(examples.classes, return_inverse=True)[1]
+        return expected_accuracy(graph.rows, Examples(examples.rows, classes))
 
 
 def openings_of(run: Run) -> Openings:

@@ -5,7 +5,7 @@ from io import BytesIO
 from typing import Any
 
 from flask import Flask, Response, abort, request, send_file
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from amscluster.cli.server.served_run import ServedRun
@@ -33,6 +33,12 @@ class _FromPage(BaseModel):
 
 class _Edits(_FromPage):
     entries: list[dict[str, Any]] = Field(min_length=1, max_length=MAX_LISTED)
+
+
+class _Review(_FromPage):
+    waiting: list[NonNegativeInt] = []
+    passed: list[NonNegativeInt] = []
+    wants_more: bool = True
 
 
 class _Download(BaseModel):
@@ -72,6 +78,17 @@ def create_app(run: ServedRun) -> Flask:
     @app.post("/undo")
     def undo() -> dict[str, Any]:
         return run.undo(_FromPage.model_validate_json(_body()).version)
+
+    @app.post("/review")
+    def review() -> dict[str, Any]:
+        from amscluster.cli.server.questions import review_state  # which needs Numba
+
+        asked = _Review.model_validate_json(_body())
+        with run.reading(asked.version) as opened:
+            edited = opened.edited()[0]
+            if max(asked.waiting + asked.passed, default=0) >= len(edited.placed):
+                abort(400)
+            return review_state(edited, asked.waiting, asked.passed, asked.wants_more)
 
     @app.post("/documents")
     def add() -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """A run's topics after the user's edits. The stored run stays as it is, so any can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -8,6 +8,7 @@ from amscluster.run.edits.derived import derived_changes
 from amscluster.run.edits.edit import Edit
 from amscluster.run.edits.editor import Editor
 from amscluster.run.edits.memory import NAMED_AS_FOUND, EditMemory, documents_key
+from amscluster.run.edits.refiling import answers_of, refile
 from amscluster.run.edits.targets import LEVELS, Node
 from amscluster.run.store import Run
 from amscluster.run.suggested_names import read_suggestions, with_suggestions
@@ -34,6 +35,7 @@ class Corrected:
     junk: list[int] = field(default_factory=list)  # hidden rows, whose reprints are hidden too
     # The topics without the names that a language model has suggested.
     own_topics: list[Topic] = field(default_factory=list)
+    answers: dict[int, int] = field(default_factory=dict)  # to review questions: topics by row
 
 
 def apply_edits(
@@ -54,11 +56,13 @@ def apply_edits(
     if memory.derived == NAMED_AS_FOUND and (new or not all(map(memory.knows, edits))):
         memory.derived = {}
     editor = Editor(run, words, seed, [*edits, *new], memory, is_strict)
-    for edit in edits:
+    for edit in _in_turn(edits, editor):
         editor.apply(edit)
-    for edit in chain.from_iterable(each.completed(editor) for each in new):
+    for edit in chain.from_iterable(each.completed(editor) for each in _in_turn(new, editor)):
         memory.documents.pop(documents_key(edit), None)  # its ids are today's
         editor.apply(edit)
+    refile(editor)
+    memory.refilings = {k: v for k, v in memory.refilings.items() if k in editor.reshaped_by}
     memory.forget_others(editor.applied)
     derived = derived_changes(editor)
     topics = editor.topics | {(topic.level, topic.id): topic for topic in derived.topics}
@@ -74,4 +78,13 @@ def apply_edits(
         editor.story_names,
         [row for row, (_, teaching) in editor.examples.items() if teaching != "move"],
         own,
+        answers_of(editor),
     )
+
+
+def _in_turn(edits: Sequence[Edit], editor: Editor) -> Iterator[Edit]:
+    """Each edit, once the documents are where the answers before it put them."""
+    for edit in edits:
+        if edit.uses_places:
+            refile(editor)
+        yield edit

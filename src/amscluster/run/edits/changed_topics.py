@@ -94,9 +94,12 @@ def _entries(
         if not (ids := [run.ids[row] for row in rows]):
             continue
         if isinstance(wish, str):
-            entries.append({"new": wish, "documents": ids})
+            made = {"review": ids, "name": wish} if are_answers else {"new": wish, "documents": ids}
+            entries.append(made)
         elif wish == OUT_OF_SIGHT:
             entries.append({"hide": [f"#{id}" for id in ids]})
+        elif are_answers and wish[0] == "topic":
+            entries.append({"review": ids, "to": Target(wish)})
         else:
             entries.append({"move": ids, "to": Target(wish), "learn": True})
     remarks = [] if entries else ["it changes no document's topic."]

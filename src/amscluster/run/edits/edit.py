@@ -39,6 +39,7 @@ class Edit(ABC):
     optional: ClassVar[tuple[str, ...]] = ()
     document_keys: ClassVar[tuple[str, ...]] = ()  # those that may have a long list of ids
     is_entry: ClassVar[bool] = True  # or else only an option, which stands for other edits
+    uses_places: ClassVar[bool] = True  # whether it depends on where the documents are
     usage: ClassVar[str]  # the form of the option's value
     help: ClassVar[str]
 

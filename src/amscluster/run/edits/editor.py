@@ -59,6 +59,8 @@ class Editor:
         self.heirs: dict[Node, Node] = {}  # what each merged or hidden node went into
         self.examples: dict[int, Lesson] = {}  # the placements that others may follow, by row
         self.lesson_edits: dict[Lesson, list[Any]] = {}  # all that each lesson depends on
+        self.answered: set[int] = set()  # the rows that review questions were about
+        self.new_answers: list[Any] = []  # the edits that gave them, since the last refiling
         self.reshaped_by: list[str] = []  # the keys of the edits that have added steps
         self.latest_use = 0  # the last update whose documents an edit learns from
         self.trees: deque[dict[Node, Topic]] = deque(maxlen=_TREES)  # `topics` before each change
@@ -212,6 +214,13 @@ class Editor:
             self.examples |= dict.fromkeys(rows, lesson)
         for each in touched:
             self.lesson_edits.setdefault(each, []).append([edit.key, self.memory.digests_of(edit)])
+
+    def answer(self, edit: Edit, rows: Sequence[int], node: Node, updates: int | None) -> None:
+        """Place documents that the user was asked about. refiling.py lets all others follow."""
+        self.place(edit, rows, node)
+        self.learns_from(updates)
+        self.answered.update(rows)
+        self.new_answers.append([edit.key, self.memory.digests_of(edit)])
 
     def rename(self, node: Node, name: str) -> None:
         if node[0] == "story":

@@ -38,6 +38,8 @@ class EditMemory:
     reserved: dict[str, list[int]] = field(default_factory=lambda: {"topic": [], "subtopic": []})
     # What follows from all the edits together, and is worked out again when any of them changes.
     derived: dict[str, Any] = field(default_factory=dict)
+    # The steps that each series of review answers led to, by a digest of all that they depend on.
+    refilings: dict[str, Any] = field(default_factory=dict)
     # The names that topics have had by their content, which an exported file may still show.
     former_names: dict[str, list[str]] = field(default_factory=dict)
 

@@ -32,6 +32,7 @@ class EditedRun:
     heirs: dict[Node, Node]  # where each merged topic is now
     watches: dict[str, str]  # the saved searches' queries, by name
     edits: list[Edit]
+    answers: dict[int, int]  # to review questions: topics by row
 
     @classmethod
     def of(cls, run: Run, corrected: Corrected) -> "EditedRun":
@@ -60,7 +61,16 @@ class EditedRun:
         tables = topic_table(corrected.topics, placed), told.filter(pc.field("size") > 0)
         amendments = TopicChanges(corrected.topics, run.found.steps + corrected.steps)
         tree, edits = pa.concat_tables(tables), corrected.edits
-        return cls(run, amendments, placed, tree, corrected.heirs, watches_among(edits), edits)
+        return cls(
+            run,
+            amendments,
+            placed,
+            tree,
+            corrected.heirs,
+            watches_among(edits),
+            edits,
+            corrected.answers,
+        )
 
     def at(self, level: str) -> pa.Table:
         return self.tree.filter(pc.equal(self.tree["level"], level))

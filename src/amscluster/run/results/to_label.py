@@ -1,5 +1,6 @@
 """to-label.csv: the documents whose labels would teach the most, for the user to fill in."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,9 @@ _EACH_TOPIC, _USUAL = 5, (20, 100)  # the length of a list that the user has not
 _MOST = 1000
 
 
-def rows_to_label(edited: EditedRun, count: int | None = None) -> np.ndarray:
+def rows_to_label(
+    edited: EditedRun, count: int | None = None, left_out: Sequence[int] = ()
+) -> np.ndarray:
     """Typical documents until the user has placed any or given categories; then doubtful ones."""
     from amscluster.run.learning import rows_worth_labelling  # it needs Numba
 
@@ -24,11 +27,11 @@ def rows_to_label(edited: EditedRun, count: int | None = None) -> np.ndarray:
         raise InputError(f"The count must be from 1 to {_MOST:,}, not {count}.")
     placed, topics = edited.placed, edited.amendments.at("topic")
     confidence = placed["confidence"].to_numpy()
-    is_moved = placed["fits"].to_numpy() & (placed["typicality"].to_numpy() == 0)
-    is_labelled = is_moved | (confidence >= GIVEN)
+    is_labelled = placed["corrected"].to_numpy() | (confidence >= GIVEN)
     is_taught = is_labelled.any() or any(t.by_user for t in edited.run.found.topics)
     count = count or int(np.clip(_EACH_TOPIC * len(topics), *_USUAL))
     skipped = is_labelled | placed["hidden"].to_numpy()
+    skipped[[*left_out]] = True
     return rows_worth_labelling(edited.run, confidence if is_taught else None, skipped, count)
 
 

@@ -7,7 +7,7 @@ expectation maximisation. They count for less as the examples grow in number.
 """
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import log_softmax, softmax
 
 from amscluster.embed.linear import LinearClassifier, ridge
 from amscluster.embed.rows import Rows
@@ -21,6 +21,7 @@ _ROUNDS = 4
 _RIDGE_WEIGHT, _DISCRIMINANT_WEIGHT, _SIZE_WEIGHT = 8, 0.25, 0.6
 _FEW, _FADING = 5, 0.4  # with n examples a class, the unlabelled count (n / _FEW) ** -_FADING
 _FOLDS = 5
+_TEMPERATURES = np.geomspace(0.5, 20, 30)
 
 
 def fit_classifier(rows: Rows, examples: Examples, n_given: int | None = None) -> LinearClassifier:
@@ -77,12 +78,36 @@ def cross_validate(rows: Rows, given: Examples, guessed: Examples) -> np.ndarray
     `guessed` are further examples that are always learnt from. The only example of a class cannot
     be held out, and is not counted.
     """
+    scores, classes = _held_out(rows, given, guessed)
+    table = np.zeros((scores.shape[1], scores.shape[1]), np.int64)
+    np.add.at(table, (classes, scores.argmax(axis=1)), 1)
+    return table
+
+
+def expected_accuracy(rows: Rows, given: Examples) -> float | None:
+    """The share of all rows that the examples file rightly, or None if they cannot tell.
+
+    Examples that were asked for are the doubtful ones, so too few are right when held out. But
+    their held-out scores show how far a score can be trusted (temperature scaling), and that
+    gives every row a chance of being right. Each temperature counts by its likelihood.
+    """
+    scores, classes = _held_out(rows, given, given[:0])
+    if scores.shape[1] < 2 or not len(scores):
+        return None
+    logs = [log_softmax(scores / t, axis=1)[np.arange(len(scores)), classes] for t in _TEMPERATURES]
+    every = fit_classifier(rows, given).scores(rows)
+    shares = [softmax(every / t, axis=1).max(axis=1).mean() for t in _TEMPERATURES]
+    return float(softmax(np.sum(logs, axis=1)) @ shares)
+
+
+def _held_out(rows: Rows, given: Examples, guessed: Examples) -> tuple[np.ndarray, np.ndarray]:
+    """The scores and classes of the `given` examples, each from a fit that lacks it."""
     counts = np.bincount((given + guessed).classes)
     folds = np.argsort(given.classes, kind="stable").argsort() % _FOLDS
     folds[counts[given.classes] == 1] = -1
-    table = np.zeros((len(counts), len(counts)), np.int64)
+    scores = np.zeros((len(given), len(counts)))
     for fold in np.unique(folds[folds >= 0]):
-        held, kept = given[folds == fold], given[folds != fold]
-        scores = fit_classifier(rows, kept + guessed, len(kept)).scores(rows[held.rows])
-        np.add.at(table, (held.classes, scores.argmax(axis=1)), 1)
-    return table
+        kept = given[folds != fold]
+        fitted = fit_classifier(rows, kept + guessed, len(kept))
+        scores[folds == fold] = fitted.scores(rows[given.rows[folds == fold]])
+    return scores[folds >= 0], given.classes[folds >= 0]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Rename(Edit):
     kind, required = "rename", ("to",)
+    uses_places = False
     usage, help = "3=NAME", "name a topic, a subtopic or a story"
 
     target: Target

@@ -18,6 +18,7 @@ _QUOTED = re.compile('["“][^"“”]+["”]')
 @dataclass(frozen=True)
 class Watch(Edit):
     kind, required = "watch", ("for",)
+    uses_places = False
     usage, help = "NAME=QUERY", 'follow a search by day, as in 英伟达="英伟达 OR Nvidia"'
 
     name: str
