@@ -1,8 +1,12 @@
 """The functions that correct a folder, and what they tell of the documents that moved."""
 
+import json
+from contextlib import suppress
+
+import numpy as np
 import pytest
 from commands import amscluster, files
-from edited_news import NEWS, entries, ids_in, read, save
+from edited_news import NEWS, entries, ids_in, read, save, tree
 
 from amscluster import InputError
 from amscluster.report.correcting import correct, take_back
@@ -45,3 +49,40 @@ def test_ids_that_look_like_yaml_are_read_again(tmp_path):
     (out / ".edits.json").unlink()
     assert correct(out).others == 0
     assert read(out).cluster[odd].tolist() == [-(id == "s12") for id in odd]
+
+
+def random_entry(rng, out):
+    table, pick = read(out), lambda values, count=1: rng.permutation([*values])[:count].tolist()
+    topics, subtopics = tree(out, "topic").index, [f"s{id}" for id in tree(out, "subtopic").index]
+    alike = table[table.category == rng.choice(table.category.unique())].id
+    return rng.choice(
+        [
+            {"merge": pick(topics, 2)},
+            {"merge": pick(subtopics, 2)},
+            {"merge": pick(topics) + pick(subtopics)},
+            {"split": pick(topics)[0], "into": 2},
+            {"move": pick(alike, 5), "to": pick([*map(str, topics), *subtopics])[0], "learn": True},
+            {"new": f"n{rng.integers(10**6)}", "documents": pick(alike, 5)},
+            {"hide": pick([*map(str, topics), *subtopics])},
+            {"hide": pick(alike, 3), "learn": True},
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_any_edits_leave_a_whole_tree_that_the_file_alone_gives_again(out, later, tmp_path, seed):
+    rng, places = np.random.default_rng(seed), ["cluster", "subtopic", "cluster_name"]
+    for step in range(7):
+        if step == 4:
+            before = read(out)[places]
+            amscluster("update", out, later)
+            assert read(out)[places][: len(before)].equals(before)
+        with suppress(InputError):  # such as a split of a topic that is too small
+            correct(out, [random_entry(rng, out)])
+        table = read(out).query("cluster >= 0")
+        assert table.subtopic.map(tree(out, "subtopic").parent).tolist() == table.cluster.tolist()
+    expected = read(out)[places]
+    memory = json.loads((out / ".edits.json").read_bytes())
+    (out / ".edits.json").write_text(json.dumps({"format": 2, "reserved": memory["reserved"]}))
+    correct(out)
+    assert read(out)[places].equals(expected)
