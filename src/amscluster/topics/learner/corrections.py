@@ -26,6 +26,8 @@ _SHARED_NEIGHBOURS = 2  # make two documents resemble each other, as being neigh
 _CONCENTRATION = 10
 _LARGE_SHARE, _CONCENTRATION_IF_LARGE = 0.25, 3  # less is asked of a large share of the moves
 _LEANING = 0.25  # of a pattern's moves may lean less to the new topic than those that follow them
+# A member's target is 1. Later documents that score less than this are mostly rightly placed.
+_LOWEST_THRESHOLD = 0.35
 _ENOUGH = 5  # answers for a topic
 _NEARLY_ALL = 0.7  # of the moves; such a pattern is all that the user is after
 
@@ -64,7 +66,8 @@ def lessons(
             is_large = len(pattern) >= _LARGE_SHARE * len(moved)
             needed = _CONCENTRATION_IF_LARGE if is_large else _CONCENTRATION
             if stands_alone or (len(pattern) - 2) / len(moved) >= needed * share:
-                yield replace(classifier, sources=sources.tolist())
+                threshold = max(classifier.threshold, _LOWEST_THRESHOLD)
+                yield replace(classifier, threshold=threshold, sources=sources.tolist())
 
 
 def refiling(
