@@ -24,7 +24,6 @@ from amscluster.util.urls import without_secrets
 FORMAT = 1
 _SEARCHED = 60  # events, for those that continue a story
 _RUNNING, _RISING, _WATCHED, _LINKS = 4, 3, 3, 3
-_LEAST_RUNNING = 3  # reports
 _READ = 8  # documents of an event
 _OUTLET_BYTES = 60
 _COLUMNS = ["id", "title", "text", "url", "source", "date", "time"]
@@ -139,10 +138,8 @@ def _check(edited: EditedRun, period: Period, is_asked: bool) -> None:
 
 
 def _is_new_turn(edited: EditedRun, event: Event) -> bool:
-    """Whether it is news in a story that has had several reports, and no part of a series."""
-    if not event.is_news or len(event.rows) + len(event.earlier) < _LEAST_RUNNING:
-        return False
-    previous = previous_report(edited, event)
+    """Whether it is news in a story that was reported before, and no part of a series."""
+    previous = previous_report(edited, event) if event.is_news else None
     return previous is not None and _report_at(edited, previous)["headline"] != event.headline
 
 

@@ -51,8 +51,7 @@ def _chinese(said: str, reports: str) -> Iterator[tuple[str, Kind]]:
         if word.isascii() or len(word) < 2:
             continue
         name = re.escape(word)
-        is_opening = len(word) > 2 and said.startswith(word)
-        if word in place_names() or (tag == "ns" and (is_opening or _PLACE_ENDING.fullmatch(word))):
+        if word in place_names() or (tag == "ns" and _PLACE_ENDING.fullmatch(word)):
             yield word, "where"
         elif _BODY.fullmatch(word) and tag in ("nt", "j", "ns"):
             if re.search(f"{name}(?!副?(?:{_TITLES}))", said):  # and not only in someone's title

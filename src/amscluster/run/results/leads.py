@@ -32,7 +32,7 @@ _ALIKE = 0.1, 0.3
 _MEMBER, _CORE, _CONTINUES, _REPEAT = 0.17, 0.25, 0.28, 0.8
 # What counts in a score, beside the logarithms of the numbers of like reports and of outlets.
 _WORDS, _WEIGHT, _LENGTH, _OVERLAP = 1.5, 0.5, 0.3, 1.5
-_LATENESS = 0.3  # what the last report's headline gains over the first's
+_LATENESS = 0.3  # what the last report's headline gains over the first's, if they hold numbers
 _BRIEF = 70  # bytes; the best length of a headline
 _ONE_WORD = 0.5  # one shared word makes no event, so this much of the strongest is left out
 
@@ -144,13 +144,14 @@ class _Ranking:
         return np.flatnonzero(is_core | (is_free & (typicality >= _MEMBER))), typicality
 
     def _event(self, members: np.ndarray, typicality: np.ndarray) -> Event:
-        # The headline says what happened, in words that the others share, and is not yet outdated.
+        # The headline says what happened, in words that the others share, with the latest counts.
         heads = members[members < len(self._headlines)]
         lengths = np.array([len(self._headlines[each].encode()) for each in heads])
         merits = 2 * typicality[heads] + self._values[heads] + 0.1 * self._weights[heads]
         merits -= self._is_repeat[heads] + np.abs(np.log(np.maximum(lengths, 1) / _BRIEF)) / 2
         since = self._moments[heads] - self._moments[heads].min()
-        merits += _LATENESS * since / max(since.max(), 1e-9)
+        has_count = np.array([any(map(str.isdigit, self._headlines[each])) for each in heads])
+        merits += _LATENESS * has_count * (since / max(since.max(), 1e-9) - 0.5)
         head = heads[merits.round(4).argmax()]
         members = members[np.lexsort((-typicality[members].round(4), members != head))]
         likeness = self._before.likeness(self._vectors[[head]])[0]

@@ -36,7 +36,7 @@ _ACT = re.compile(
 _NOT_NEWS = re.compile(
     "评论|[快时热述锐网短]评|社论|综述|侧记|回眸|回顾|盘点|解读|观察|手记|专访|访谈|反响|"
     "如何|怎[么样]|为[何啥]|为什么|攻略|提醒|提示|科普|直播|组图|图集|海报|[早午晚][报餐]|[早晚]安|"
-    r"(?:快讯|简讯|要闻|速览)$|[?？]|^【[^】]+】.|一览|精华|一图|泪目|加油|致敬|"
+    r"(?:快讯|简讯|要闻|速览|发布会)$|^转[存起发扩！]|↓|[?？]|^【[^】]+】.|一览|精华|一图|泪目|加油|致敬|"
     r"^(?:how|why|what|should|is|are|can|\d+ (?:best|top|ways|things|reasons|stocks))\b"
     r"|\b(?:opinion|editorial|analysis|explainer|review|podcast|newsletter|round-?up|quiz)\b",
     re.I,

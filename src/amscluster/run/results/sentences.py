@@ -58,7 +58,7 @@ def quotation_of(headline: str, title: str | None, text: str) -> str:
     # What has no full stop is a heading, a caption or cut off, and serves only if it is all.
     if not (whole := [place for place in telling if _ENDED.search(sentences[place])]):
         longest = max((sentences[place].strip() for place in telling), key=len, default="")
-        is_telling = len(longest) > 1.5 * len(headline)
+        is_telling = len(longest.encode()) > max(len(headline.encode()), _ENOUGH_BYTES / 1.5)
         return _shortened(longest.rstrip(".… ") + "…", _QUOTED_BYTES) if is_telling else ""
     quoted = sentences[whole[0]]
     if len(quoted.encode()) < _ENOUGH_BYTES and whole[0] + 1 in whole:
