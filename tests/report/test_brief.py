@@ -13,9 +13,9 @@ from markdown_it import MarkdownIt
 from openxml_audit import OpenXmlValidator, ValidationSeverity
 from report.page_actions import expect
 
-from amscluster.report.brief.who_and_where import who_and_where
 from amscluster.run.results import leads
 from amscluster.run.results.sentences import headline_of, quotation_of
+from amscluster.run.results.who_and_where import who_and_where
 
 DAY, NEXT = "2024-03-09", "2024-03-10"
 LANDSLIDE = "青岚县发生山体滑坡 12人失联"

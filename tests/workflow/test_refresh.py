@@ -1,6 +1,7 @@
 """A week of `amscluster run --refresh`, against a site on loopback."""
 
 import os
+import re
 import signal
 import threading
 
@@ -93,7 +94,7 @@ def test_seven_days_with_one_missed_one_killed_and_one_broken(tmp_path, site):
     assert {name for name in expected if "sports" not in name} <= topics().keys()
 
     expected += publish(2)  # day 6
-    assert "Update 3 added 11 documents" in refresh()
+    assert re.search(r"Update 3 added 11 documents.*\nLeads of .*\n  1\. ", refresh())
     last = topics()
     assert sorted(last) == sorted(expected)
     assert first.items() <= second.items() <= last.items()

@@ -7,7 +7,6 @@ from typing import Any, TypedDict
 
 import numpy as np
 
-from amscluster.report.brief.who_and_where import who_and_where
 from amscluster.report.html.page import web_url
 from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.leads import LEADS, Event, find_events, previous_report, typical_row
@@ -18,6 +17,7 @@ from amscluster.run.results.sentences import headline_of, plain_line, plain_text
 from amscluster.run.results.timeline import days_of
 from amscluster.run.results.trends import find_trends
 from amscluster.run.results.watches import follow_watches
+from amscluster.run.results.who_and_where import who_and_where
 from amscluster.util.errors import InputError
 from amscluster.util.urls import without_secrets
 
