@@ -57,9 +57,9 @@ def test_a_sharded_story_search_and_a_batch_give_one_local_shards_results(tmp_pa
         projects.append(project)
     local, slurm = projects
     assert "rule stories" not in local.run(report)
-    # One corpus, fit, deliver and update; two of assign and of stories.
+    # One corpus, fit and deliver; two of assign and of stories. The update is a local job.
     printed = slurm.run(report, *ON_SLURM)
-    assert printed.count(SUBMITTED) == 8
+    assert printed.count(SUBMITTED) == 7
     assert "mem_mb=1549" in printed  # for the larger window's 11,700 documents, not all 21,000
     assert slurm.results() == local.results()
 
