@@ -129,7 +129,7 @@ def fitting(
 
 def _opened(path: Path, staging: Path, moved_input: Path | None) -> RunFolder:
     opened = RunFolder(path, staging)
-    convert(opened.archive, opened.storage, moved_input)
+    convert(opened.archive, opened.storage, moved_input, lambda: load_model(opened.model))
     return opened
 
 

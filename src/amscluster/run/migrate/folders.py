@@ -5,8 +5,9 @@ holds each batch in documents/, beside results that know a document by its row i
 """
 
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +27,6 @@ from amscluster.run.migrate.formats import (
     is_format_2,
     stored_index,
 )
-from amscluster.run.model_folder import load_model
 from amscluster.run.pipeline import delete_part, start_results, store_assignments
 from amscluster.run.storage import FolderStorage
 from amscluster.run.store import Findings, by_key, part_file
@@ -37,15 +37,23 @@ from amscluster.util.errors import InputError
 from amscluster.util.out_folder import ARCHIVE
 from amscluster.util.parquet_files import count_rows, read_ids, read_table, read_tables
 
+if TYPE_CHECKING:
+    from amscluster.topics.model import Model
 
-def convert(archive: Archive, storage: FolderStorage, moved_input: Path | None) -> None:
+
+def convert(
+    archive: Archive,
+    storage: FolderStorage,
+    moved_input: Path | None,
+    load_model: Callable[[], "Model"],
+) -> None:
     """Fill the empty archive and the results from the folder's files of an old format."""
     if archive.index.batches:
         return
     if is_format_2(storage.folder):
         _convert_format_2(archive, storage)
     elif is_format_1(storage.folder):
-        _convert_format_1(archive, storage.folder, moved_input)
+        _convert_format_1(archive, storage.folder, moved_input, load_model())
     else:
         raise InputError(
             f"{storage.folder} has lost its {ARCHIVE}/, which held the documents. Put that back "
@@ -116,9 +124,11 @@ def _convert_part(
     return True
 
 
-def _convert_format_1(archive: Archive, folder: Path, moved_input: Path | None) -> None:
+def _convert_format_1(
+    archive: Archive, folder: Path, moved_input: Path | None, model: "Model"
+) -> None:
     """Each document keeps its topic and its confidence."""
-    model, shown = load_model(folder / "model"), read_json(folder / "overview.json")
+    shown = read_json(folder / "overview.json")
     by_workflow = bool(workflow_folder_of(folder))
     origin = Origin(shown["kind"], shown["source"], shown["model_written"], None, by_workflow)
     archive.start(_input_again(folder, moved_input), True, Index(origin))
