@@ -9,6 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from amscluster.report.scores import METRIC_NAMES, view_name
 from amscluster.run.results.overview import (
     Overview,
     category_summary,
@@ -18,10 +19,18 @@ from amscluster.run.results.overview import (
     watch_summary,
 )
 from amscluster.util.errors import printable
+from amscluster.util.language import worded
 from amscluster.util.progress import Progress
 
 _KEYWORDS = 5
 _PERIODS = 5
+_CHINESE_UNITS = {"day": "日", "week": "周", "month": "月", "year": "年"}
+_CHINESE_STEPS = {
+    **{"Reading": "读取", "Sampling": "抽样", "Segmenting": "分词", "Embedding": "计算向量"},
+    **{"Clustering": "聚类", "Assigning": "归类", "Finding stories": "查找事件"},
+    **{"Looking for new subjects": "查找新主题", "Naming": "命名"},
+    **{"Reporting": "生成报告", "Writing": "写入"},
+}
 
 
 class _Bars(Progress):
@@ -32,7 +41,7 @@ class _Bars(Progress):
         for task in self._bars.tasks[-1:]:
             done = task.completed or 1
             self._bars.update(task.id, total=done, completed=done)
-        self._bars.add_task(step, total=total)
+        self._bars.add_task(worded(step, _CHINESE_STEPS.get(step, step)), total=total)
 
     def advance(self, done: int) -> None:
         self._bars.advance(self._bars.task_ids[-1], done)
@@ -76,12 +85,13 @@ def show_update(overview: Overview, added: int, out: Path) -> None:
         say(*update_summary(overview))
         _show_rising(overview)
     else:
-        say("Nothing was added.")
+        say(worded("Nothing was added.", "没有新增文档。"))
     _show_end(overview, out)
 
 
 def _show_topics(overview: Overview) -> None:
-    table = Table("Topic", "Size", "Stability", "Name; keywords", box=box.SIMPLE_HEAD)
+    headings = worded("Topic|Size|Stability|Name; keywords", "主题|文档数|稳定性|名称；关键词")
+    table = Table(*headings.split("|"), box=box.SIMPLE_HEAD)
     for column in table.columns[:3]:
         column.justify, column.min_width = "right", max(len(str(column.header)), 7)
     table.columns[3].no_wrap, table.columns[3].ratio, table.expand = True, 1, True
@@ -98,7 +108,9 @@ def _show_rising(overview: Overview) -> None:
     say(*rising_summary(overview))
     if timeline := overview["timeline"]:
         periods = [period[2:] for period in timeline["periods"][-_PERIODS:]]
-        table = Table(f"Topic by {timeline['unit']}", box=box.SIMPLE_HEAD, pad_edge=False)
+        unit = timeline["unit"]
+        heading = worded(f"Topic by {unit}", f"各主题每{_CHINESE_UNITS[unit]}文档数")
+        table = Table(heading, box=box.SIMPLE_HEAD, pad_edge=False)
         table.columns[0].no_wrap, table.columns[0].max_width = True, 22
         for period in periods:
             table.add_column(period, justify="right")
@@ -110,40 +122,76 @@ def _show_rising(overview: Overview) -> None:
 
 def _show_end(overview: Overview, out: Path) -> None:
     if hidden := overview["hidden"]:
-        say(f"{hidden:,} {'document is' if hidden == 1 else 'documents are'} hidden in all.")
-    say(*overview["edits"], f"Report: {out / 'report.html'}")
+        are = "document is" if hidden == 1 else "documents are"
+        say(worded(f"{hidden:,} {are} hidden in all.", f"共隐藏 {hidden:,} 篇文档。"))
+    say(*overview["edits"], worded("Report: ", "报告：") + str(out / "report.html"))
 
 
 def _remarks(overview: Overview) -> Iterator[str]:
-    count = len(overview["clusters"])
-    yield (
-        f"{overview['documents']:,} documents in {count} topic{'s' * (count != 1)}. "
-        "Of several similar clusterings, AMS kept the most typical."
+    size, count = overview["documents"], len(overview["clusters"])
+    view, metric = overview["view"], overview["metric"]
+    yield worded(
+        f"{size:,} documents in {count} topic{'s' * (count != 1)}. "
+        f"AMS chose the {view} view and the {metric} metric.",
+        f"{size:,} 篇文档，{count} 个主题。"
+        f"AMS 选用了{view_name(view)[1]}视图和{METRIC_NAMES.get(metric, (metric, metric))[1]}。",
     )
     if (curve := overview["k_curve"]) and overview["kind"] != "predict":
-        others = ", ".join(map(str, curve["runners_up"])) or "none"
-        verdict = "was chosen from the data" if curve["clear"] else "is not clear from the data"
-        yield f"The number of topics {verdict}; next best: {others}. Set it with --n-clusters."
-    if (stories := overview["stories"])["count"]:
-        kind = "story" if stories["count"] == 1 else "stories, such as"
-        yield f"{stories['documents']:,} documents are in {stories['count']:,} {kind}:"
-        yield from (f"  {name[:70]} ({size:,})" for name, size in stories["largest"])
-    if overview["empty"]:
-        yield f"{overview['empty']:,} had no usable text or no known word, and have cluster -1."
+        others = worded(", ", "、").join(map(str, curve["runners_up"])) or worded("none", "无")
+        verdict = (
+            worded("The number of topics was chosen from the data", "主题数由数据确定")
+            if curve["clear"]
+            else worded("The number of topics is not clear from the data", "没有明显最优的主题数")
+        )
+        yield verdict + worded(
+            f"; next best: {others}. Set it with --n-clusters.",
+            f"；备选：{others}。可用 --n-clusters 指定。",
+        )
+    if count := overview["stories"]["count"]:
+        size, kind = overview["stories"]["documents"], "story" if count == 1 else "stories, such as"
+        yield worded(
+            f"{size:,} documents are in {count:,} {kind}:",
+            f"{size:,} 篇文档分属 {count:,} 个事件，其中最大的有：",
+        )
+        yield from (f"  {name[:70]} ({n:,})" for name, n in overview["stories"]["largest"])
+    yield from _remarks_on_texts(overview)
+    if confusion := overview["confusion"]:
+        nmi, ari = f"NMI {confusion['nmi']:.3f}", f"ARI {confusion['ari']:.3f}"
+        yield worded(f"Against your labels: {nmi}, {ari}.", f"与您的标签对照：{nmi}，{ari}。")
+
+
+def _remarks_on_texts(overview: Overview) -> Iterator[str]:
+    if count := overview["empty"]:
+        yield worded(
+            f"{count:,} had no usable text or no known word, and have cluster -1.",
+            f"{count:,} 篇没有可用文本或已知词，其 cluster 为 -1。",
+        )
     aside = overview["set_aside"]
-    if aside["markup"]:
-        yield f"Markup was set aside in {aside['markup']:,} documents."
-    if aside["boilerplate"]:
-        yield f"Boilerplate was set aside in {aside['boilerplate']:,} documents, such as:"
+    if count := aside["markup"]:
+        yield worded(
+            f"Markup was set aside in {count:,} documents.",
+            f"{count:,} 篇文档中的 HTML 等标记未参与分析。",
+        )
+    if count := aside["boilerplate"]:
+        yield worded(
+            f"Boilerplate was set aside in {count:,} documents, such as:",
+            f"{count:,} 篇文档中的套话未参与分析，例如：",
+        )
         yield from (f"  {text[:40]}{'…' * (len(text) > 40)}" for text, _ in aside["notices"][:3])
     if scripts := overview["unjoined_scripts"]:
-        yield (
+        yield worded(
             f"The texts are in {' and '.join(scripts)} script, and topics stay within a language. "
-            "To join them, install the embeddings extra and give a multilingual --embedding-model."
+            "To join them, install the embeddings extra and give a multilingual --embedding-model.",
+            f"文本使用了 {len(scripts)} 种文字，各语言的主题彼此分开。"
+            "要合并，请安装 embeddings 扩展，并用 --embedding-model 指定多语言模型。",
         )
-    if overview["reprints"]:
-        yield f"{overview['reprints']:,} repeat other documents, and did not count in the fit."
-    if overview["unfit"]:
-        yield f"{overview['unfit']:,} fit no topic well: their `fits` is false."
-    if confusion := overview["confusion"]:
-        yield f"Against your labels: NMI {confusion['nmi']:.3f}, ARI {confusion['ari']:.3f}."
+    if count := overview["reprints"]:
+        yield worded(
+            f"{count:,} repeat other documents, and did not count in the fit.",
+            f"{count:,} 篇与其他文档重复，拟合时未计入。",
+        )
+    if count := overview["unfit"]:
+        yield worded(
+            f"{count:,} fit no topic well: their `fits` is false.",
+            f"{count:,} 篇与各主题都不太相符，其 `fits` 为 false。",
+        )

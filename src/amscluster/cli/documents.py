@@ -28,6 +28,7 @@ from amscluster.text.word_lists import text_options
 from amscluster.topics.category_file import read_categories
 from amscluster.topics.settings import REMEMBERED, FitSettings, resolve_model
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 from amscluster.util.progress import Progress
 
 _WORD_OPTIONS = ("segmenter", "dictionary", "stop_words")
@@ -142,7 +143,11 @@ def _add(opened: RunFolder, args: argparse.Namespace, progress: Progress) -> Non
             counts = add_batch(opened.archive, other.archive.documents(), has_ids=True)
     else:
         counts = add_input(opened.archive, args.input, read_options(args), args.vectors)
-    say(f"{opened.path} has been updated, so it keeps its documents.", *counts.lines(args.input))
+    kept = worded(
+        f"{opened.path} has been updated, so it keeps its documents.",
+        f"{opened.path} 曾经更新过，因此保留其中已有的文档。",
+    )
+    say(kept, *counts.lines(args.input))
 
 
 def _run_named(args: argparse.Namespace) -> Path | None:

@@ -9,7 +9,7 @@ from amscluster.run.folder import reading
 from amscluster.run.index import run_folder
 from amscluster.run.results.to_label import write_to_label
 from amscluster.util.errors import InputError
-from amscluster.util.language import chosen_language, said
+from amscluster.util.language import chosen_language, said, worded
 
 
 def export(args: argparse.Namespace) -> None:
@@ -27,4 +27,9 @@ def to_label(args: argparse.Namespace) -> None:
         raise InputError(f"--out must be a new file that ends in .csv, which {args.out} is not.")
     with reading(run_folder(args.run), args.run_input) as opened:
         count = write_to_label(opened.edited()[0], args.out, args.count)
-    say(f"{args.out} lists {count} documents. Fill in `topic`, and give it to `edit --from`.")
+    say(
+        worded(
+            f"{args.out} lists {count} documents. Fill in `topic`, and give it to `edit --from`.",
+            f"{args.out} 列出了 {count} 篇文档。请填写 `topic` 列，再交给 `edit --from`。",
+        )
+    )

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Iterator
 from pathlib import Path
 
 from amscluster.cli.arguments import read_options
@@ -21,6 +22,7 @@ from amscluster.run.new_documents import BatchCounts
 from amscluster.run.removal import remove_documents, select, undo_update, versions_of
 from amscluster.run.results.overview import Overview
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 from amscluster.util.progress import SILENT, Progress
 
 _LISTED = 5
@@ -88,15 +90,7 @@ def remove(args: argparse.Namespace) -> None:
             from amscluster.workflow.removal import erase_from_results
 
             erase_from_results(results, archive.removed(), erased, opened.staging)
-    say(f"Removed {len(ids):,} documents, leaving {overview['documents']:,}.")
-    if copies and args.ids:
-        listed = ", ".join(copies[:_LISTED]) + ", …" * (len(copies) > _LISTED)
-        say(f"{len(copies):,} other documents have the same text, and stay: {listed}")
-    if len(ids):
-        say(
-            "The model keeps the words that they shared with other documents, and no sentence. "
-            f"To learn without them, fit again: amscluster cluster {folder} --out {folder}"
-        )
+    say(*_removal_lines(folder, len(ids), overview["documents"], copies if args.ids else []))
     show_edited(overview, folder)
 
 
@@ -106,13 +100,30 @@ def edit(args: argparse.Namespace) -> None:
         raise InputError("Give --take-back alone, and then make the new corrections.")
     outcome = take_back(args.run) if args.take_back else correct(args.run, new, args.run_input)
     if args.take_back:
-        say(
-            *(
-                f"Took back: {json.dumps(each, ensure_ascii=False)[:200]}"
-                for each in outcome.entries
-            )
-        )
+        entries = (json.dumps(each, ensure_ascii=False)[:200] for each in outcome.entries)
+        say(*(worded("Took back: ", "已撤销：") + entry for entry in entries))
     show_edited(outcome.overview, run_folder(args.run), outcome_lines(outcome))
+
+
+def _removal_lines(folder: Path, count: int, left: int, copies: list[str]) -> Iterator[str]:
+    yield worded(
+        f"Removed {count:,} documents, leaving {left:,}.",
+        f"已删除 {count:,} 篇文档，还剩 {left:,} 篇。",
+    )
+    if copies:
+        listed = ", ".join(copies[:_LISTED]) + ", …" * (len(copies) > _LISTED)
+        yield worded(
+            f"{len(copies):,} other documents have the same text, and stay: {listed}",
+            f"另有 {len(copies):,} 篇文档正文相同，仍然保留：{listed}",
+        )
+    if count:
+        refit = f"amscluster cluster {folder} --out {folder}"
+        yield worded(
+            "The model keeps the words that they shared with other documents, and no sentence. "
+            f"To learn without them, fit again: {refit}",
+            "模型仍保留它们与其他文档共有的词，但不保留任何句子。"
+            f"要消除它们的影响，请重新拟合：{refit}",
+        )
 
 
 def _write_without(opened: RunFolder, edits: FolderEdits) -> Overview:

@@ -20,6 +20,7 @@ from amscluster.run.results.edited_run import EditedRun
 from amscluster.run.results.overview import Overview
 from amscluster.run.results.tree_table import HIDDEN, NO_CLUSTER
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 from amscluster.util.parquet_files import read_table
 
 _LISTED = 10
@@ -75,24 +76,34 @@ def outcome_lines(outcome: Outcome) -> Iterator[str]:
     now = {each["cluster"]: each["name"] for each in outcome.overview["clusters"]}
 
     def topic(id: int, names: dict[int, str]) -> str:
-        return {HIDDEN: "hidden", NO_CLUSTER: "no topic"}.get(id) or f"{id} {names.get(id, '')}"
+        places = {HIDDEN: worded("hidden", "已隐藏"), NO_CLUSTER: worded("no topic", "无主题")}
+        return places.get(id) or f"{id} {names.get(id, '')}"
 
-    if outcome.placed:
-        yield f"{_documents(outcome.placed)} went where you said."
-    if outcome.placed or outcome.others:
-        count = _documents(outcome.others, "other " * bool(outcome.placed))
-        yield f"{count} moved{':' if outcome.others else '.'}"
-    for shift in outcome.shifts[:_LISTED]:
-        source, destination = (
-            topic(shift.source, outcome.earlier_names),
-            topic(shift.destination, now),
+    placed, others = outcome.placed, outcome.others
+    if placed:
+        yield worded(
+            f"{_documents(placed)} went where you said.", f"{placed:,} 篇文档已按您的指定归类。"
         )
-        yield f"  {len(shift.rows):,} from {source} to {destination}"
+    if placed or others:
+        yield worded(
+            f"{_documents(others, 'other ' * bool(placed))} moved{':' if others else '.'}",
+            f"{'另' * bool(placed)}有 {others:,} 篇文档改变了主题{'：' if others else '。'}",
+        )
+    for shift in outcome.shifts[:_LISTED]:
+        count, source = len(shift.rows), topic(shift.source, outcome.earlier_names)
+        destination = topic(shift.destination, now)
+        yield worded(
+            f"  {count:,} from {source} to {destination}",
+            f"  {count:,} 篇从“{source}”移到“{destination}”",
+        )
     if rest := sum(len(shift.rows) for shift in outcome.shifts[_LISTED:]):
-        yield f"  {rest:,} between other topics"
+        yield worded(f"  {rest:,} between other topics", f"  {rest:,} 篇在其他主题之间移动")
     for id, name in now.items():
         if (earlier := outcome.earlier_names.get(id, name)) != name:
-            yield f"Topic {id} is now called {name}; it was {earlier}."
+            yield worded(
+                f"Topic {id} is now called {name}; it was {earlier}.",
+                f"主题 {id} 现名“{name}”，原名“{earlier}”。",
+            )
 
 
 def shifts_between(was: np.ndarray, now: np.ndarray, among: np.ndarray) -> list[Shift]:

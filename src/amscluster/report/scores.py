@@ -24,6 +24,7 @@ METRIC_NAMES = {
     "cosine": ("cosine", "余弦距离"),
     "correlation": ("correlation", "相关距离"),
 }
+_VIEW_NAMES = {"neighbourhood": "近邻平滑", "diffusion": "扩散", "vectors": "文本向量"}
 K_SOURCES = {
     "labels": ("from the labels", "取自标签"),
     "delivered": ("from the delivered clustering", "取自最终聚类"),
@@ -67,6 +68,10 @@ def score(row: Row | None, measure: str) -> Score:
 def signed(difference: float) -> str:
     """A difference that is too small to show keeps its sign."""
     return f"{difference:+.3f}".replace("-", "−") if abs(difference) > TIE else "0"
+
+
+def view_name(view: str) -> tuple[str, str]:
+    return view, " + ".join(_VIEW_NAMES.get(each, each) for each in view.split(" + "))
 
 
 def method_name(method: str) -> Words:

@@ -27,6 +27,7 @@ from amscluster.run.index import ARCHIVE, INDEX_FILE, REMOVED_FILE, Index, Newer
 from amscluster.run.storage import KeyedRows, Storage, empty, filtered
 from amscluster.util.arrays import as_text, beside
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 
 OWN = "input:"  # before the names of the input's own columns
 BOOKKEEPING = ["key", "replaces", "given_id", "counts_rows", "text_digest"]
@@ -166,8 +167,12 @@ class Archive:
             name = next(each for each in names if each not in self.storage.names(EARLIER_INPUTS))
             self.storage.write(name, map(_as_input, filtered(documents(earlier), is_lacking)))
             _log.warning(
-                f"This input lacks {is_lacking.sum():,} documents of the folder's earlier run. "
-                f"They are kept in {name}, which `amscluster update` can add again."
+                worded(
+                    f"This input lacks {is_lacking.sum():,} documents of the folder's earlier run. "
+                    f"They are kept in {name}, which `amscluster update` can add again.",
+                    f"此输入缺少该文件夹原有的 {is_lacking.sum():,} 篇文档。"
+                    f"它们保存在 {name} 中，可用 `amscluster update` 重新加入。",
+                )
             )
 
     def _delete(self, number: int) -> None:

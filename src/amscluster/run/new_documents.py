@@ -22,6 +22,7 @@ from amscluster.run.identity import (
 )
 from amscluster.run.storage import empty
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 
 _INHERITED = ["label", "title", "url", "date"]  # by a revision whose input lacks them
 _TEXT = ["title", "text"]
@@ -43,23 +44,29 @@ class BatchCounts:
         """For the console."""
         new, revised, same = (self.kinds[kind] for kind in ("new", "revised", "same"))
         if not self.kinds:
-            yield f"{source} has no documents."
+            yield worded(f"{source} has no documents.", f"{source} 中没有文档。")
             return
-        yield f"{source}: {new:,} new, {revised:,} revised, {same:,} in the run already."
-        if self.kinds["removed"]:
-            yield (
-                f"{self.kinds['removed']:,} had been removed, and stay out. To bring them back, "
-                "update with --restore."
+        yield worded(
+            f"{source}: {new:,} new, {revised:,} revised, {same:,} in the run already.",
+            f"{source}：新增 {new:,} 篇，修订 {revised:,} 篇，已有 {same:,} 篇。",
+        )
+        if count := self.kinds["removed"]:
+            yield worded(
+                f"{count:,} had been removed, and stay out. To bring them back, "
+                "update with --restore.",
+                f"{count:,} 篇此前已被删除，不再加入。要恢复它们，请在更新时加上 --restore。",
             )
-        if self.new_ids:
-            yield (
-                f"{len(self.new_ids):,} came with ids that meant other documents before, and have "
-                f"new ones, such as {self.new_ids[0]}."
+        if count := len(self.new_ids):
+            yield worded(
+                f"{count:,} came with ids that meant other documents before, and have "
+                f"new ones, such as {self.new_ids[0]}.",
+                f"{count:,} 篇的编号已被其他文档使用，现已改用新编号，例如 {self.new_ids[0]}。",
             )
-        if self.in_the_future:
-            yield (
-                f"{self.in_the_future:,} are dated in the future. If that is a slip, correct the "
-                "dates and update again."
+        if count := self.in_the_future:
+            yield worded(
+                f"{count:,} are dated in the future. If that is a slip, correct the "
+                "dates and update again.",
+                f"{count:,} 篇的日期在将来。如果是笔误，请改正日期后再次更新。",
             )
 
 

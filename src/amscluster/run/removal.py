@@ -15,6 +15,7 @@ from amscluster.run.storage import Storage, stream
 from amscluster.run.store import Findings, part_file, part_numbers
 from amscluster.run.suggested_names import store_suggestions
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 
 _LISTED = 5
 
@@ -25,8 +26,13 @@ def undo_update(archive: Archive) -> str:
     if index.last_added_nothing:
         index.last_added_nothing = False
         archive.save_index()
-        further = f" Undo again to take back update {number}." if number else ""
-        return f"The last update added nothing, so nothing has changed.{further}"
+        further = worded(
+            f" Undo again to take back update {number}.", f"再撤销一次即可撤回第 {number} 次更新。"
+        )
+        return worded(
+            "The last update added nothing, so nothing has changed.",
+            "上次更新没有加入文档，因此没有任何变化。",
+        ) + (further if number else "")
     if not number:
         raise InputError(
             "The run has no update to take back. `amscluster remove` erases documents."
@@ -43,9 +49,11 @@ def undo_update(archive: Archive) -> str:
     archive.drop_latest()
     store_suggestions(archive)
     revised = len(keys) - (len(before) - len(kept))
-    return (
+    return worded(
         f"Took back update {number}: {len(keys) - revised:,} documents have left, and "
-        f"{revised:,} have their earlier version again."
+        f"{revised:,} have their earlier version again.",
+        f"已撤回第 {number} 次更新：移出 {len(keys) - revised:,} 篇文档，"
+        f"{revised:,} 篇恢复为此前的版本。",
     )
 
 

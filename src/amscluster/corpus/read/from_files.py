@@ -26,6 +26,7 @@ from amscluster.corpus.read.many_articles import (
 from amscluster.corpus.schema import CORPUS_SCHEMA
 from amscluster.corpus.stream import opened
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 from amscluster.util.parallel import stream_processes
 
 _MIN_BYTES_FOR_PROCESSES = 40_000_000  # of pages
@@ -62,7 +63,8 @@ def read_files(
     """
     columns = ["label"] if any("/" in name for name in names) else []
     if not share.start:
-        log.info("Each article is a document%s.", ", labelled by its folder" * len(columns))
+        label = worded(", labelled by its folder", "，以所在文件夹为标签") * len(columns)
+        log.info(worded("Each article is a document%s.", "每篇文章是一篇文档%s。"), label)
     columns += ["title", "url", "date"] if {"html", "warc"} & {*map(file_format, names)} else []
     days, titles = dates_in_names(names), titles_in_names(names)
 

@@ -19,7 +19,7 @@ from amscluster.corpus.log import log, quietly
 from amscluster.corpus.options import ReadOptions
 from amscluster.corpus.read.date_column import DateColumn, read_times, shown_orders
 from amscluster.corpus.read.file_names import dates_in_names
-from amscluster.corpus.read.roles import ROLES, assign_roles
+from amscluster.corpus.read.roles import CHINESE_ROLES, ROLES, assign_roles
 from amscluster.corpus.read.table_files import File, TableFiles
 from amscluster.corpus.read.weights import WeightColumn
 from amscluster.corpus.schema import MAIN_COLUMNS
@@ -27,6 +27,7 @@ from amscluster.corpus.tables.cells import TOTAL
 from amscluster.corpus.tables.raw_table import RawTable
 from amscluster.util.arrays import as_text, blank_to_null, is_bytes, is_text
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 
 _NO_TEXT = r"(?i)^[\s\pZ]*(?:nan|null|none|n/a|[-—/]+|无|無|暂无)?[\s\pZ]*$"
 
@@ -60,15 +61,27 @@ class _RowReader:
         self._order: str | None = None
 
     def batches(self) -> Iterator[Batch]:
-        used = ", ".join(f"{role} {self._names[role]!r}" for role in ROLES if role in self._names)
-        notes = "".join(f" Where the text is empty: {name!r}." for name in self._roles.other_texts)
-        notes += "" if "id" in self._names else " Ids count the rows."
-        notes += " Each file's name gives its date." if self._days else ""
-        log.info("Columns used: %s.%s", used, notes)
+        log.info("%s", self._columns_used())
         for file, chunks in groupby(self._tables.chunks(), itemgetter(0)):
             yield from self._file_batches(file, map(itemgetter(1), chunks))
         first = self._tables.first_file
         self._ids.report(first.path.parents[first.name.count("/")] if first.name else first.path)
+
+    def _columns_used(self) -> str:
+        names = self._names
+        used = worded(", ", "，").join(
+            f"{worded(role, CHINESE_ROLES[role])} {names[role]!r}"
+            for role in ROLES
+            if role in names
+        )
+        line = worded(f"Columns used: {used}.", f"所用的列：{used}。")
+        for name in self._roles.other_texts:
+            line += worded(f" Where the text is empty: {name!r}.", f"正文为空时改用 {name!r}。")
+        if "id" not in names:
+            line += worded(" Ids count the rows.", "以行号作为编号。")
+        if self._days:
+            line += worded(" Each file's name gives its date.", "日期取自各文件的文件名。")
+        return line
 
     def _file_batches(self, file: File, chunks: Iterable[RawTable]) -> Iterator[Batch]:
         names, count = self._names, 0

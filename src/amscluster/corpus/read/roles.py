@@ -36,7 +36,11 @@ _NOT_TEXT = {
 }
 _PLAINLY_LONGER = 3
 _EPOCH = re.compile(r"1\d{9}(?:\d{3})*(?:\.\d+)?")
-ROLES = ("text", "id", "label", "title", "url", "date", "time", "source", "weight")
+CHINESE_ROLES = {
+    **{"text": "正文", "id": "编号", "label": "标签", "title": "标题", "url": "链接"},
+    **{"date": "日期", "time": "时刻", "source": "来源", "weight": "权重"},
+}
+ROLES = tuple(CHINESE_ROLES)
 # A post's "source" is the program that sent it, and a page's may be its address.
 _NOT_OUTLET = re.compile(r"(?i)^\w+://|客户端|iphone|android|weibo\.com|twitter (?:for|web)")
 

@@ -8,7 +8,7 @@ from amscluster.report.html.catalogue import NAMED_STORIES, TEXTS_FOLDER, Catalo
 from amscluster.report.html.page import clip, clip_middle, render_page, save_page, web_url
 from amscluster.report.html.study import Study, study_parts
 from amscluster.report.palette import colour
-from amscluster.report.scores import METRIC_NAMES
+from amscluster.report.scores import METRIC_NAMES, view_name
 from amscluster.run.results.overview import (
     EXCERPT_LENGTH,
     MAP_POINTS,
@@ -33,11 +33,6 @@ _PASSED_ON = (
     "periods",
     "shards",
 )
-_VIEWS = {
-    "neighbourhood": "近邻平滑",
-    "diffusion": "扩散",
-    "vectors": "文本向量",
-}
 
 
 class Detail(NamedTuple):
@@ -97,7 +92,7 @@ def render_report(
         "names": {cluster["cluster"]: cluster["name"] for cluster in clusters},
         "largest": [clusters[place] for place in largest],
         "others": [cluster for place, cluster in enumerate(clusters) if place not in largest],
-        "view": (view, " + ".join(_VIEWS.get(each, each) for each in view.split(" + "))),
+        "view": view_name(view),
         "metric": METRIC_NAMES.get(metric, (metric, metric)),
         "curve": curve and charts.k_curve(curve, overview["fitted_topics"]),
         "timeline": bars,

@@ -1,5 +1,6 @@
 """The workbook's fixed texts, which the code has in English, and their Chinese."""
 
+from amscluster.run.results.overview import CHINESE_LEVELS
 from amscluster.util.language import Language, Words, said
 
 OVERVIEW, STORIES, RISING, BY_DATE, NOTES = "Overview", "Stories", "Rising", "By date", "Notes"
@@ -15,7 +16,7 @@ _CHINESE = {
     **{"First date": "最早日期", "Last date": "最晚日期", "New in update": "新增于第几次更新"},
     **{"Recent": "近期文档数", "Expected": "预期文档数", "Score": "得分"},
     **{"In topic": "所属主题", "In subtopic": "所属子主题", "About": "项目", "Note": "说明"},
-    **{"topic": "主题", "subtopic": "子主题", "story": "事件"},
+    **CHINESE_LEVELS,
     # Captions
     "{source}: {documents} in {topics}": "{source}：{documents}，{topics}",
     **{"{count:,} document": "{count:,} 篇文档", "{count:,} documents": "{count:,} 篇文档"},

@@ -23,6 +23,7 @@ from amscluster.run.edits.targets import OUT_OF_SIGHT, TARGET, Level, Node, Targ
 from amscluster.run.suggested_names import read_suggestions
 from amscluster.topics.summary import NO_CLUSTER, Topic
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 
 _NO_TOPIC: Node = ("topic", NO_CLUSTER)
 _SHEET_ENDING = re.compile(r"(?: \(topic (\d+)\)|（主题 (\d+)）)?(?: \(\d+\))?$")
@@ -102,13 +103,24 @@ def _entries(
             entries.append({"review": ids, "to": Target(wish)})
         else:
             entries.append({"move": ids, "to": Target(wish), "learn": True})
-    remarks = [] if entries else ["it changes no document's topic."]
+    remarks = (
+        [] if entries else [worded("it changes no document's topic.", "它没有改变任何文档的主题。")]
+    )
     if stale:
         remarks.append(
-            f"it is older than corrections that moved {_some(stale, run)}. Those corrections stand."
+            worded(
+                f"it is older than corrections that moved {_some(stale, run)}. "
+                "Those corrections stand.",
+                f"它早于另一些更正，那些更正仍然有效，涉及{_some(stale, run)}。",
+            )
         )
     if again := [row for rows in groups.values() for row in rows if row in editor.moves]:
-        remarks.append(f"it replaces your own placement of {_some(again, run)}.")
+        remarks.append(
+            worded(
+                f"it replaces your own placement of {_some(again, run)}.",
+                f"它取代了您先前的手工归类，涉及{_some(again, run)}。",
+            )
+        )
     return entries, remarks
 
 
@@ -287,7 +299,9 @@ class _Documents:
 
 def _some(rows: list[int], run: _Documents) -> str:
     id = repr(run.ids[min(rows)][:100])
-    return f"the document {id}" if len(rows) == 1 else f"{len(rows):,} documents, such as {id}"
+    if len(rows) == 1:
+        return worded(f"the document {id}", f"文档 {id}")
+    return worded(f"{len(rows):,} documents, such as {id}", f" {id} 等 {len(rows):,} 篇文档")
 
 
 def _shown(wish: Wish) -> str:

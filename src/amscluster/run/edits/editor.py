@@ -22,6 +22,7 @@ from amscluster.text.options import TextOptions
 from amscluster.topics.changes import Places, Renumbering, Step, TopicChanges
 from amscluster.topics.summary import HIDDEN, Topic
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 
 _TREES = 500  # earlier states that are kept, to tell how old an exported file is
 
@@ -158,13 +159,18 @@ class Editor:
         nodes = []
         for target in edit.targets:
             if (node := self._meant(edit, target)) is None:
-                self.pass_over(edit, f"{target} has no clear match among today's topics")
+                reason = worded(
+                    f"{target} has no clear match among today's topics",
+                    f"现有主题中没有与 {target} 明确对应的",
+                )
+                self.pass_over(edit, reason)
                 return []
             if self.heir(node) == OUT_OF_SIGHT:
-                self.pass_over(edit, f"{target} is hidden")
+                self.pass_over(edit, worded(f"{target} is hidden", f"{target} 已隐藏"))
                 return []
             if node != target.node:
-                self.notes.append(f"{edit.place}: {target} is now {Target(node)}.")
+                change = worded(f"is now {Target(node)}.", f"现在是 {Target(node)}。")
+                self.notes.append(f"{edit.place}: {target} {change}")
             nodes.append(self.heir(node))
         return nodes
 
@@ -173,11 +179,17 @@ class Editor:
         rows = self.documents.rows(edit, self.is_strict)
         missing = [id for id, row in rows.items() if row is None]
         if missing and len(rows) == 1:
-            self.pass_over(edit, f"the document {missing[0]!r} is not in this run")
+            id = repr(missing[0])
+            reason = worded(f"the document {id} is not in this run", f"本次结果中没有文档 {id}")
+            self.pass_over(edit, reason)
         elif missing:
             self.notes.append(
-                f"{edit.place}: this run lacks {len(missing):,} of its {len(rows):,} documents, "
-                f"such as {missing[0]!r}."
+                worded(
+                    f"{edit.place}: this run lacks {len(missing):,} of its {len(rows):,} "
+                    f"documents, such as {missing[0]!r}.",
+                    f"{edit.place}: 它的 {len(rows):,} 篇文档中有 {len(missing):,} 篇"
+                    f"不在本次结果中，例如 {missing[0]!r}。",
+                )
             )
         return [row for row in rows.values() if row is not None]
 
@@ -194,7 +206,8 @@ class Editor:
         return node
 
     def pass_over(self, edit: Edit, reason: str) -> None:
-        self.notes.append(f"{edit.place}: not applied, since {reason}.")
+        note = worded(f"not applied, since {reason}.", f"未应用，因为{reason}。")
+        self.notes.append(f"{edit.place}: {note}")
 
     def place(
         self,
@@ -313,9 +326,13 @@ class Editor:
         if before is not None:
             taken = before[self.places()["cluster"] == ids[0][1]]
             self.remarks += [
-                f"{edit.place}: {added.topics[0].name} takes {count:,} of the "
-                f"{np.count_nonzero(before == topic.id):,} documents of your topic {topic.id}, "
-                f"{topic.name}."
+                worded(
+                    f"{edit.place}: {added.topics[0].name} takes {count:,} of the "
+                    f"{np.count_nonzero(before == topic.id):,} documents of your topic "
+                    f"{topic.id}, {topic.name}.",
+                    f"{edit.place}: “{added.topics[0].name}”从您的主题 {topic.id}“{topic.name}”的 "
+                    f"{np.count_nonzero(before == topic.id):,} 篇文档中分走了 {count:,} 篇。",
+                )
                 for topic in own
                 if (count := np.count_nonzero(taken == topic.id))
             ]

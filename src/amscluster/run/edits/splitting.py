@@ -24,6 +24,7 @@ from amscluster.topics.changes import (
 from amscluster.topics.documents import text_hashes
 from amscluster.topics.settings import FitSettings
 from amscluster.topics.summary import Topic
+from amscluster.util.language import worded
 from amscluster.util.norms import unit_rows
 
 _SAMPLE = 5000
@@ -66,7 +67,10 @@ def learn_split(
     rows = first_by_hash(editor.run, rows[places["cluster"][rows] == topic], _SAMPLE)
     labels, stabilities = _remembered(editor, edit, rows) or _clustered(editor, rows, count)
     if not stabilities:
-        reason = f"topic {topic} has too few different documents to split into {count or 2}"
+        reason = worded(
+            f"topic {topic} has too few different documents to split into {count or 2}",
+            f"主题 {topic} 中不同的文档太少，无法拆成 {count or 2} 个",
+        )
         editor.fail(edit, edit.new_ids or (), reason)
         return None
     count, subtopics, known = len(stabilities), places["subtopic"][rows], labels >= 0

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NotRequired, TypedDict
 
 from amscluster.run.edits.targets import PREFIXES
+from amscluster.util.language import worded
 
 OVERVIEW_FILE = "overview.json"
 TO_LABEL_FILE = "to-label.csv"
@@ -17,6 +18,7 @@ REPORTED = 200_000  # the most documents that the report lists and searches: the
 MAP_POINTS = 5000
 TITLE_LENGTH = 80
 EXCERPT_LENGTH = 120
+CHINESE_LEVELS = {"topic": "主题", "subtopic": "子主题", "story": "事件"}
 _LISTED = 5
 _NAME_LENGTH = 70
 
@@ -203,33 +205,48 @@ def read_overview(folder: Path) -> Overview:
 
 def lead_summary(overview: Overview) -> Iterator[str]:
     if (leads := overview.get("leads")) and leads["items"]:  # earlier releases wrote none
-        yield f"Leads of {leads['day'] or 'the latest update'}:"
+        day = leads["day"] or worded("the latest update", "本次更新")
+        yield worded(f"Leads of {day}:", f"要闻（{day}）：")
         for number, lead in enumerate(leads["items"], 1):
-            outlets = f" in {lead['outlets']:,} outlets" * (lead["outlets"] > 1)
-            counts = f" ({lead['size']:,}{outlets})" * (lead["size"] > 1)
+            size, count = lead["size"], lead["outlets"]
+            outlets = worded(f" in {count:,} outlets", f"，{count:,} 家媒体") * (count > 1)
+            counts = worded(f" ({size:,}{outlets})", f"（{size:,} 篇{outlets}）") * (size > 1)
             yield f"  {number}. {lead['headline']}{counts}"
     yield from watch_summary(overview)
 
 
 def watch_summary(overview: Overview) -> Iterator[str]:
     for watch in overview.get("watches", []):
-        days = watch["by_day"]
-        when = f" on {max(days)}, and {sum(days.values()):,} since {min(days)}" if days else ""
-        yield f"Watch {watch['name']}: {watch['count']:,}{when}"
+        name, count, days = watch["name"], watch["count"], watch["by_day"]
+        line = worded(f"Watch {name}: {count:,}", f"关注“{name}”：{count:,} 篇")
+        if days:
+            total = sum(days.values())
+            line += worded(
+                f" on {max(days)}, and {total:,} since {min(days)}",
+                f"（{max(days)}）；{min(days)} 以来共 {total:,} 篇",
+            )
+        yield line
 
 
 def update_summary(overview: Overview) -> Iterator[str]:
     if update := overview["update"]:
-        added, total = update["documents"], overview["documents"]
-        yield f"Update {update['number']} added {added:,} documents, making {total:,}."
+        number, added, total = update["number"], update["documents"], overview["documents"]
+        yield worded(
+            f"Update {number} added {added:,} documents, making {total:,}.",
+            f"第 {number} 次更新加入 {added:,} 篇文档，现共 {total:,} 篇。",
+        )
         yield from lead_summary(overview)
         for node in update["topics"] + update["subtopics"]:
-            under = "" if node["parent"] is None else f", in topic {node['parent']}"
-            yield f"New {_named(node)} ({node['size']:,} documents{under})"
+            size, parent = node["size"], node["parent"]
+            under = "" if parent is None else worded(f", in topic {parent}", f"，属于主题 {parent}")
+            yield worded(
+                f"New {_named(node)} ({size:,} documents{under})",
+                f"新{_named(node)}（{size:,} 篇{under}）",
+            )
         if not update["topics"]:
-            yield "No new topic."
+            yield worded("No new topic.", "没有新主题。")
         if update["stories"]:
-            yield f"New stories: {update['n_stories']:,}"
+            yield worded("New stories: ", "新事件：") + f"{update['n_stories']:,}"
             yield from (f"  {_named(s)} ({s['size']:,})" for s in update["stories"][:_LISTED])
 
 
@@ -238,28 +255,51 @@ def category_summary(overview: Overview) -> Iterator[str]:
         return
     each = categories["each"]
     count, examples = len(each), sum(category["examples"] for category in each)
-    yield f"Your categories: {count}, learnt from " + (
-        f"{examples:,} example{'s' * (examples != 1)}." if examples else "names and keywords."
+    yield worded(f"Your categories: {count}, learnt from ", f"您的类别共 {count} 个，学习自") + (
+        worded(f"{examples:,} example{'s' * (examples != 1)}.", f" {examples:,} 个样例。")
+        if examples
+        else worded("names and keywords.", "名称和关键词。")
     )
-    if categories["accuracy"] is not None:
-        yield f"Cross-validated accuracy: {categories['accuracy']:.0%}."
+    if (share := categories["accuracy"]) is not None:
+        yield worded(f"Cross-validated accuracy: {share:.0%}.", f"交叉验证准确率：{share:.0%}。")
     for one in sorted(each, key=lambda category: -category["mistakes"])[:_LISTED]:
-        if one["mistakes"] > 1:
-            yield f"  {one['name']} is taken for {one['taken_for']}: {one['mistakes']:,} examples"
+        if (mistakes := one["mistakes"]) > 1:
+            yield worded(
+                f"  {one['name']} is taken for {one['taken_for']}: {mistakes:,} examples",
+                f"  “{one['name']}”被误判为“{one['taken_for']}”：{mistakes:,} 个样例",
+            )
     for name in categories["left_out"]:
-        yield f"{name} is left out: it has no usable example, and no document has its keywords."
-    yield f"To teach it more, fill in {TO_LABEL_FILE} and give that to `amscluster edit --from`."
+        yield worded(
+            f"{name} is left out: it has no usable example, and no document has its keywords.",
+            f"未采用“{name}”：它没有可用的样例，也没有文档含有它的关键词。",
+        )
+    yield worded(
+        f"To teach it more, fill in {TO_LABEL_FILE} and give that to `amscluster edit --from`.",
+        f"要继续改进，请填写 {TO_LABEL_FILE}，再交给 `amscluster edit --from`。",
+    )
 
 
 def rising_summary(overview: Overview) -> Iterator[str]:
-    if rising := overview["rising"]:
-        first, last = rising["first"], rising["last"]
-        period = f"on {last}" if first == last else f"from {first} to {last}"
-        yield f"Rising {period}:" if rising["risers"] else f"Nothing rose {period}."
-        for riser in rising["risers"][:_LISTED]:
-            yield f"  {_named(riser)} ({riser['recent']:,}; {riser['expected']:,} expected)"
+    if not (rising := overview["rising"]):
+        return
+    first, last = rising["first"], rising["last"]
+    period = worded(f"on {last}", last)
+    if first != last:
+        period = worded(f"from {first} to {last}", f"{first} 至 {last}")
+    if not rising["risers"]:
+        yield worded(f"Nothing rose {period}.", f"{period} 没有明显升温的内容。")
+        return
+    yield worded(f"Rising {period}:", f"{period} 正在升温：")
+    for riser in rising["risers"][:_LISTED]:
+        recent, expected, total = riser["recent"], riser["expected"], riser.get("weight")
+        weight = worded(f"; weight {total:,.0f}", f"；权重 {total:,.0f}") if total else ""
+        yield f"  {_named(riser)}" + worded(
+            f" ({recent:,}; {expected:,} expected{weight})",
+            f"（{recent:,} 篇；预期 {expected:,} 篇{weight}）",
+        )
 
 
 def _named(node: Node | Riser) -> str:
-    number = typed_id(node["level"], node["id"])
-    return f"{node['level']} {number}: {node['name'][:_NAME_LENGTH]}"
+    level, name = node["level"], node["name"][:_NAME_LENGTH]
+    number = typed_id(level, node["id"])
+    return worded(f"{level} {number}: {name}", f"{CHINESE_LEVELS[level]} {number}：{name}")

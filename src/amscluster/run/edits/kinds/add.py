@@ -17,6 +17,7 @@ from amscluster.run.edits.edit import (
 )
 from amscluster.run.edits.targets import LEVELS, Node, Target
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 
 if TYPE_CHECKING:
     from amscluster.run.edits.editor import Editor
@@ -64,7 +65,7 @@ class Add(Edit):
     def apply(self, editor: "Editor") -> None:
         ids = editor.ids_for(self, LEVELS)
         listed = ", ".join(self.keywords[:10]) + ", …" * (len(self.keywords) > 10)
-        failure = f"no document has any of {listed}"
+        failure = worded(f"no document has any of {listed}", f"没有文档含有 {listed} 中的任何一个")
         editor.learns_from(self.updates)
         editor.add_topic(self, ids, lambda: self._learnt(editor, ids), failure)
 

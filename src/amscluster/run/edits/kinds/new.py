@@ -20,6 +20,7 @@ from amscluster.run.edits.edit import (
 from amscluster.run.edits.targets import LEVELS, Node, Target
 from amscluster.topics.summary import Topic
 from amscluster.util.errors import InputError
+from amscluster.util.language import worded
 
 if TYPE_CHECKING:
     from amscluster.run.edits.editor import Editor
@@ -77,7 +78,7 @@ class New(Edit):
     def apply(self, editor: "Editor") -> None:
         ids, rows = editor.ids_for(self, LEVELS), editor.rows(self)
         editor.learns_from(self.updates)
-        failure = "none of its documents is in this run"
+        failure = worded("none of its documents is in this run", "它的文档都不在本次结果中")
         editor.add_topic(self, ids, lambda: self._learnt(editor, ids, rows), failure, rows)
 
     def _learnt(
