@@ -75,6 +75,15 @@ def test_what_a_number_leaves_behind_names_nothing():
     assert not any(part.startswith(("天", "期")) for part in name) and "央行" in "".join(name)
 
 
+def test_a_name_prefers_the_words_of_headlines_and_has_no_filler():
+    titles = ["volcano"] * 20 + ["bank"] * 40
+    texts = ["spokesman, spokesman, spokesman, volcano"] * 17 + ["volcano, umbrella"] * 3
+    counts = words_of(tokenise(texts + ["bank"] * 40, OPTIONS).counts())
+    documents = pa.table({"title": titles, "text": texts + ["bank"] * 40})
+    named = Namer(tfidf(counts.matrix), counts.terms.to_pylist(), documents, OPTIONS)
+    assert named.describe(Topic(0, "", [], [], 1), np.arange(20)).name == "volcano · spokesman"
+
+
 def test_a_name_speaks_of_the_smaller_half_of_a_group_too():
     mixed = ["football, goalkeeper, striker, referee"] * 12 + ["tennis, racket"] * 6
     name, _ = names(mixed, ["shares, profits"] * 18)

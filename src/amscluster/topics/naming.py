@@ -19,6 +19,8 @@ _SEPARATOR = " · "
 _EXCERPT_LENGTH = 1000
 _KEYWORDS = {"topic": 12, "subtopic": 8}
 _CANDIDATES = 40
+_HEADLINES = 100  # of a group, which show the words that editors find telling
+_UNHEADLINED = 0.05  # keeps the worth of a word that is in none of them above 0
 _PHRASES = 6
 _NAME_PARTS = 3
 _NAME_WIDTH = 30  # a name that is this wide gets no third part; Chinese characters count twice
@@ -26,6 +28,8 @@ _NAME_WIDTH = 30  # a name that is this wide gets no third part; Chinese charact
 # and for it to be listed at all.
 _WHOLE, _RECURRING = 0.5, 0.25
 _RARE = 0.005  # a word gains little from being rarer than this in the other documents
+_SHARED = 1.0  # added to a word's lift in the parent, so that a subtopic's name can say its subject
+_LEAST_USE = 0.2
 _COVERED = 0.25  # what a document counts for, once a part of the name speaks of it
 
 
@@ -61,6 +65,7 @@ class Namer:
     ) -> None:
         self._weights, self._words, self._options = weights, words, options
         self._titles, self._texts = documents["title"], documents["text"]
+        self._headlines = documents["headline" if "headline" in documents.column_names else "title"]
         self._places = np.arange(len(documents)) if places is None else places
         self._everyone = Group(weights.shape[0], document_frequencies(weights))
         self._excerpts: dict[int, Excerpt] = {}
@@ -96,6 +101,7 @@ class Namer:
         inside = self._weights[members]
         columns, worth = self._candidates(inside, parent)
         table = np.sqrt(inside[:, columns].toarray()) * worth  # documents by candidates
+        table *= self._headline_factors(members[:_HEADLINES], columns, table[:_HEADLINES] > 0)
 
         @cache
         def mentions(place: int) -> Mentions:
@@ -130,11 +136,24 @@ class Namer:
         frequencies = frequencies[columns]
         worth = self._everyone.lift(columns, frequencies, size)
         if parent is not None and parent.size > size:
-            worth = np.sqrt(worth * parent.lift(columns, frequencies, size))
+            worth = np.sqrt(worth * (parent.lift(columns, frequencies, size) + _SHARED))
         sums = np.bincount(inside.indices, np.sqrt(inside.data), inside.shape[1])[columns]
         best = np.argsort(-sums * worth, kind="stable")[:_CANDIDATES]
         worth = worth[best] * [aptness(self._words[column]) for column in columns[best].tolist()]
         return columns[best][worth > 0], worth[worth > 0]
+
+    def _headline_factors(
+        self, rows: np.ndarray, columns: np.ndarray, is_used: np.ndarray
+    ) -> np.ndarray:
+        """For each candidate, a factor that is higher the more often it makes the headline.
+
+        Editors put a story's subject in its headline, and leave words such as 负责人 for the body.
+        """
+        lines = [self._headlines[place].as_py() for place in self._places[rows].tolist()]
+        headlines = [excerpt.lowered for excerpt in excerpts_of(lines)]
+        words = [self._words[column].lower() for column in columns.tolist()]
+        found = np.array([sum(word in headline for headline in headlines) for word in words])
+        return np.sqrt(_UNHEADLINED + np.minimum(found / (is_used.sum(axis=0) + 1), 1))
 
     def _examples(self, rows: np.ndarray) -> list[Excerpt]:
         new = list(set(rows.tolist()).difference(self._excerpts))
@@ -147,11 +166,17 @@ class Namer:
 
 
 def _covering(table: np.ndarray) -> Iterable[int]:
-    """The candidates, each time the best for the documents that those before it leave out."""
+    """The candidates, each time the best for the documents that those before it leave out.
+
+    Those that far fewer documents have than the first are passed over, since they would be filler.
+    """
     attention, open_ = np.ones(len(table)), np.ones(table.shape[1], bool)
+    users = np.count_nonzero(table, axis=0)
     while open_.any():
         best = int(np.where(open_, (table * attention[:, None]).sum(axis=0), -1).argmax())
         yield best
+        if open_.all():
+            open_ &= users >= _LEAST_USE * users[best]
         open_[best] = False
         attention[table[:, best] > 0] *= _COVERED
 

@@ -14,8 +14,6 @@ def prepare_process() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # OpenBLAS's idle threads would spin on the cores that ours need, for 2^26 cycles at a time.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
-    # Having freed this, glibc reuses blocks up to its size instead of unmapping them.
-    bytes(30_000_000)
 
 
 class _WithoutPandas:
