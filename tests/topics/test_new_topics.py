@@ -70,6 +70,14 @@ def test_a_subject_that_the_user_has_dealt_with_is_not_found_again(model, rng, e
     assert np.mean(model.labels_[-80:] == (3 if edit == "new" else -1)) > 0.7
 
 
+def test_no_topic_starts_with_a_handful_of_a_large_batch(model, rng):
+    for _ in range(10):
+        model.update(texts(rng, a=20, b=20, c=20, d=4))
+    assert not added(model)
+    assert added(model.update(texts(rng, a=20, b=20, c=20, d=10))) == ["topic", "subtopic"]
+    assert np.count_nonzero(model.labels_ == 3) >= 8
+
+
 def test_an_event_is_a_story_until_it_is_large(model, rng):
     model.update(texts(rng, a=20, b=20, c=20) + texts(rng, 12, e=16))
     assert not added(model)

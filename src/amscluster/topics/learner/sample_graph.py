@@ -1,4 +1,4 @@
-"""A few thousand documents, among which a group is picked out and its claim learnt."""
+"""A sample of a finished run, in which groups are picked out and classifiers learnt for them."""
 
 from dataclasses import dataclass, replace
 
@@ -17,16 +17,17 @@ from amscluster.topics.learner.graph import DocumentGraph, Examples
 from amscluster.util.norms import row_squares, unit_rows
 
 _LATENT_DIMENSIONS, _LATENT_WEIGHT = 32, np.float32(0.25)
-_POINT_WEIGHT = np.float32(0.3)  # in a claim, beside terms of about unit length
+_POINT_WEIGHT = np.float32(0.3)  # in a classifier, beside terms of about unit length
 _FOLDS = 4
 _PENALTY, _STEPS = 0.5, 8
-_CLAIM_TERMS, _REFILING_TERMS = 3000, 10_000
-_BELONGS, _CLAIMED = 0.35, 0.42  # of a usual member's score
+_CLASSIFIER_TERMS, _REFILING_TERMS = 3000, 10_000
+_BELONGS, _TAKEN = 0.35, 0.42  # of a usual member's score
 
 
 class SampleGraph(DocumentGraph):
-    """The documents' order must say nothing of their topics.
+    """The graph of some assigned documents, made from their stored terms and points alone.
 
+    The documents' order must say nothing of their topics.
     `trust` is the weight in the graph of their points, which know only what the first fit saw.
     """
 
@@ -36,7 +37,7 @@ class SampleGraph(DocumentGraph):
         self._terms, self._rarity = terms, inverse_frequencies(counts, len(assigned))
         entries = plain.data * self._rarity[columns], columns.astype(np.int32), plain.indptr
         weights = sparse.csr_array(entries, shape=(len(assigned), len(terms)))
-        # One scale for all rows, so that a claim needs no rarities to score a document.
+        # One scale for all rows, so that a classifier needs no rarities to score a document.
         scale = np.float32(np.sqrt(row_squares(weights).mean()) or 1)
         self._rarity /= scale
         self._rows = Rows(weights / scale, _POINT_WEIGHT * points)
@@ -65,11 +66,6 @@ class SampleGraph(DocumentGraph):
         total, size = self._unit[members].sum(axis=0), members.sum()
         return float((total @ total - size) / max(size * (size - 1), 1))
 
-    def closeness(self, first: np.ndarray, second: np.ndarray) -> float:
-        """The cosine of two groups' centres, as it would be with endless documents."""
-        product = self._unit[first].mean(axis=0) @ self._unit[second].mean(axis=0)
-        return float(product / np.sqrt(max(self.cohesion(first) * self.cohesion(second), 1e-12)))
-
     def suitability(self, guests: np.ndarray, hosts: np.ndarray) -> float:
         """How like the hosts the guests are: 1 if as they are themselves, 0 if as the rest are."""
         cosines, rest = self._unit @ self._unit[hosts].mean(axis=0), ~(guests | hosts)
@@ -77,23 +73,25 @@ class SampleGraph(DocumentGraph):
         return float((cosines[guests].mean() - floor) / max(self.cohesion(hosts) - floor, 1e-6))
 
     def classifier(self, members: np.ndarray, topic: int, subtopic: int) -> TopicClassifier:
-        """Its threshold is the one that best finds members which it was not learnt from."""
+        """A ridge regression for the members, whose threshold best finds those held out from it."""
         scores = self._unseen_scores(members)
         order = np.argsort(-scores, kind="stable")
         merit = members[order].cumsum() / (np.arange(1, len(order) + 1) + members.sum())
         border = scores[order][merit.argmax() :][:2].mean()
         # With few other documents to learn from, any word would seem to be the members' own.
-        border = max(border, np.median(scores[members]) * max(_CLAIMED, 0.7 * members.mean()))
+        border = max(border, np.median(scores[members]) * max(_TAKEN, 0.7 * members.mean()))
         both = ridge(self._rows, members[:, None].astype(np.float32), _PENALTY, _STEPS)[:, 0]
         weights, direction = np.split(both, [len(self._terms)])
-        kept = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_CLAIM_TERMS])
+        kept = np.sort(np.argsort(-np.abs(weights), kind="stable")[:_CLASSIFIER_TERMS])
         weights, direction = (weights * self._rarity)[kept], _POINT_WEIGHT * direction
-        claim = TopicClassifier(topic, subtopic, self._terms[kept], weights, direction, 0)
-        fitted = claim.scores(*self._evidence)
-        # Between these the claim also takes just the members themselves, as far as it can.
+        classifier = TopicClassifier(topic, subtopic, self._terms[kept], weights, direction, 0)
+        fitted = classifier.scores(*self._evidence)
+        # Between these the classifier also takes just the members themselves, as far as it can.
         low = np.quantile(np.where(members, 0, fitted), 0.999, method="higher") * 1.01
         high = np.quantile(fitted[members], 0.05) * 0.99
-        return replace(claim, threshold=float(max(np.clip(border, min(low, high), high), 0.01)))
+        return replace(
+            classifier, threshold=float(max(np.clip(border, min(low, high), high), 0.01))
+        )
 
     def refiling(
         self, given: Examples, guessed: Examples, topics: np.ndarray, subtopics: np.ndarray
@@ -107,11 +105,8 @@ class SampleGraph(DocumentGraph):
         fitted = fit_classifier(rows, Examples((given + guessed).rows, classes), len(given))
         weights, direction = np.split(fitted.weights, [len(self._terms)])
         strengths = np.abs(weights).max(axis=1)
-        kept = np.sort(
-            np.argsort(-strengths, kind="stable")[
-                : min(_REFILING_TERMS, np.count_nonzero(strengths))
-            ]
-        )
+        count = min(_REFILING_TERMS, np.count_nonzero(strengths))
+        kept = np.sort(np.argsort(-strengths, kind="stable")[:count])
         pairs, groups = np.unique(np.stack([subtopics, topics]), axis=1, return_inverse=True)
         return Refiling(
             np.unique(topics[topics >= 0]).tolist(),

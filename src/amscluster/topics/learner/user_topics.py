@@ -14,7 +14,7 @@ from amscluster.topics.learner.sample_graph import SampleGraph
 from amscluster.topics.summary import Topic
 
 AT_RANDOM, _OF_THE_KEYWORDS, _OF_THE_BORDER = 3000, 200, 1000
-_NEAR = 0.5  # of a claim's threshold
+_NEAR = 0.5  # of a classifier's threshold
 _TRUST = 0.7  # the points know these documents, and more of their words than signatures do
 _STEPS, _RESTART = 3, 0.15
 _MENTIONING = 0.2  # the share of a topic that has a keyword, at the least

@@ -1,1 +1,1 @@
-"""How a run grows: later batches of documents, and the topics that they or the user bring."""
+"""The search for the topics and subtopics that later batches of documents bring."""

@@ -14,11 +14,8 @@ _SURPRISE = 12  # a log likelihood ratio that chance reaches once in two million
 _MOST_TRIES = 8
 _ROUNDS = 3
 _FRESH = 0.3  # of the way from the usual share of recent neighbours to the members'
-# The typicality, as a rank in their topics, below which members are foreign there. It goes by
-# their cohesion, since a single event is never very typical of its desk.
-_FOREIGN = (0.05, 0.14), (0.3, 0.15)
-# Old documents that a subject's core may have: a share of all old ones, within shares of its new.
-_OLD_OF_ALL, _OLD_IN_CORE = 0.005, (0.05, 0.18)
+_FOREIGN = 0.25  # members are foreign to their topics if so few others there are less typical
+_OLD_IN_CORE = 0.15  # old documents that a subject's core may have, for each new one
 _AMID = 0.55  # of the recent documents
 _FEWEST_OLD = 10
 _BEYOND_A_FLOOD, _FLOOD_SURPRISE = 2, 4  # times its odds of being recent, and how surely
@@ -27,9 +24,10 @@ _UNFIT_BY_CHANCE = np.array([8500, 1500])  # documents that fit their topic, and
 
 @dataclass(frozen=True)
 class CandidateTopic:
+    """A subject that is new, and may become a topic or a subtopic."""
+
     members: np.ndarray  # a flag for each of the sample's documents
     recent: np.ndarray  # the documents of its time
-    cohesion: float
     is_foreign: bool  # to the topics that its documents fell in
 
 
@@ -50,9 +48,8 @@ def candidate_topics(sample: UpdateSample, known: np.ndarray) -> Iterator[Candid
         members = _gathered(sample, group, recent, free)
         if members.sum() < _FEWEST or (members & (sample.ages == 0)).sum() < _FEWEST_NOW:
             continue
-        cohesion = sample.graph.cohesion(members)
-        is_foreign = _rank_at_home(sample, members) < np.interp(cohesion, *_FOREIGN)
-        subject = CandidateTopic(members, recent, cohesion, bool(is_foreign))
+        is_foreign = _rank_at_home(sample, members) < _FOREIGN
+        subject = CandidateTopic(members, recent, is_foreign)
         if _is_new(sample, subject, free):
             free &= ~members
             untried &= ~(group | members)
@@ -135,10 +132,9 @@ def _is_new(sample: UpdateSample, subject: CandidateTopic, free: np.ndarray) -> 
     members, recent = subject.members, subject.recent
     core = np.bincount(recent[(sample.graph.likeness(members) >= 1) & free], minlength=2)
     old, new = core
-    few = np.clip(1 + _OLD_OF_ALL * np.count_nonzero(~recent), *np.multiply(_OLD_IN_CORE, new))
     # Amid ordinary news, a foreign subject may take in old misfits, which say little against it.
     is_loose = subject.is_foreign and members.sum() < _AMID * recent.sum()
-    if old > (new if is_loose else few):
+    if old > new * (1 if is_loose else _OLD_IN_CORE):
         return False
     # A flood of one topic spills into others, where it is no newer than at home.
     topics = sample.column("cluster") + 1

@@ -1,4 +1,4 @@
-"""Further claims for young topics that have grown, since a few documents teach a narrow one."""
+"""Further classifiers for young topics that have grown, since few documents teach a narrow one."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,7 +8,7 @@ from amscluster.topics.changes import TopicChanges, TopicClassifier
 from amscluster.topics.update.sample import UpdateSample
 
 _YOUNG = 16  # batches
-_GROWTH = 0.4  # since a topic's last claim, so that the claims stay few
+_GROWTH = 0.4  # since a topic's last classifier, so that these stay few
 _SURROUNDED = 0.4  # the share of a missed document's neighbours that the topic has
 
 
@@ -20,14 +20,14 @@ def further_classifiers(
     topics = [topic for update in updates for topic in update.at("topic")]
     is_open = ~np.isin(sample.column("cluster"), [topic.id for topic in topics])
     for topic in (topic for topic in topics if last - topic.added <= _YOUNG):
-        claims = [
+        earlier = [
             (last - number, step.subtopic)
             for number, update in enumerate(updates[topic.added - 1 :], topic.added)
             for step in update.steps
             if isinstance(step, TopicClassifier) and step.topic == topic.id
         ]
-        subtopic = claims[0][1]
-        is_since = ages < min(age for age, each in claims if each == subtopic)
+        subtopic = earlier[0][1]
+        is_since = ages < min(age for age, each in earlier if each == subtopic)
         members = (sample.column("subtopic") == subtopic) & (ages < last)
         if not members.any():
             continue
