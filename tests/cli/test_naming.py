@@ -117,6 +117,10 @@ def test_names_last_until_a_refit_and_never_replace_the_users(out, server, tmp_p
     amscluster("predict", out, tmp_path / "first.csv", "--out", tmp_path / "predicted")
     for folder in (out, tmp_path / "predicted"):
         assert set(pd.read_parquet(folder / "assignments.parquet").cluster_name) == {*expected}
+    plain = shutil.copytree(out, tmp_path / "plain")
+    (plain / "model/suggested_names.json").unlink()
+    amscluster("edit", plain)
+    assert topics(plain).name[0] == found[0]
     amscluster("cluster", out, "--out", out)
     assert topics(out).description.isna().all()
     assert not any("名称1号".encode() in content for content in files(out).values())

@@ -71,6 +71,7 @@ def show_overview(overview: Overview, out: Path) -> None:
     _show_topics(overview)
     say(*_remarks(overview), *category_summary(overview), *lead_summary(overview))
     _show_rising(overview)
+    say(worded("To read and correct it: ", "要阅读并更正：") + f"amscluster open {out}")
     _show_end(overview, out)
 
 
