@@ -31,8 +31,10 @@ def test_a_few_answers_file_the_rest_and_later_documents(coarse, later):
 
 
 def test_answers_that_agree_move_nothing(out):
+    asked = ids_in(read(out), 0)
+    amscluster("edit", out, "--review", f"{','.join(asked[:8])}=0", "--new", f"x={asked[9]}")
     before = read(out)
-    amscluster("edit", out, "--review", f"{','.join(ids_in(before, 0)[:5])}=0")
+    amscluster("edit", out, "--review", f"{','.join(ids_in(before, 1)[:5])}=1")
     assert read(out).cluster.equals(before.cluster)
 
 

@@ -60,7 +60,7 @@ class Editor:
         self.heirs: dict[Node, Node] = {}  # what each merged or hidden node went into
         self.examples: dict[int, Lesson] = {}  # the placements that others may follow, by row
         self.lesson_edits: dict[Lesson, list[Any]] = {}  # all that each lesson depends on
-        self.answered: set[int] = set()  # the rows that review questions were about
+        self.answered: dict[int, bool] = {}  # each reviewed row, and whether its answer is new
         self.new_answers: list[Any] = []  # the edits that gave them, since the last refiling
         self.reshaped_by: list[str] = []  # the keys of the edits that have added steps
         self.latest_use = 0  # the last update whose documents an edit learns from
@@ -232,7 +232,7 @@ class Editor:
         """Place documents that the user was asked about. refiling.py lets all others follow."""
         self.place(edit, rows, node)
         self.learns_from(updates)
-        self.answered.update(rows)
+        self.answered |= dict.fromkeys(rows, True)
         self.new_answers.append([edit.key, self.memory.digests_of(edit)])
 
     def rename(self, node: Node, name: str) -> None:

@@ -11,6 +11,7 @@ import xxhash
 
 from amscluster.run.edits.editor import Editor
 from amscluster.run.edits.places import places_after
+from amscluster.run.edits.teaching import taught_steps
 from amscluster.topics.changes import Step, TopicChanges
 from amscluster.topics.summary import NO_CLUSTER
 
@@ -22,10 +23,12 @@ def refile(editor: Editor) -> None:
     said = [editor.reshaped_by, editor.new_answers]
     key = xxhash.xxh3_64_hexdigest(json.dumps(said).encode())
     if key not in editor.memory.refilings:
-        editor.memory.refilings[key] = TopicChanges([], _steps(editor)).to_json()
+        steps = [] if _only_agrees(editor) else _steps(editor)
+        editor.memory.refilings[key] = TopicChanges([], steps).to_json()
     editor.extend([], TopicChanges.from_json(editor.memory.refilings[key]).steps)
     editor.reshaped_by.append(key)
     editor.new_answers = []
+    editor.answered = dict.fromkeys(editor.answered, False)
 
 
 def answers_of(editor: Editor) -> dict[int, int]:
@@ -35,6 +38,14 @@ def answers_of(editor: Editor) -> dict[int, int]:
     return {row: t.id if t.parent is None else t.parent for row, t in topics.items()}
 
 
+def _only_agrees(editor: Editor) -> bool:
+    """Whether the new answers name the topics that their documents had, and so ask for nothing."""
+    taught = taught_steps(editor, editor.memory.derived.get("lessons", {}))[0]
+    topics = places_after(editor.run, editor.steps + taught, {}, [])["cluster"]
+    answers = answers_of(editor).items()
+    return all(topics[row] == topic for row, topic in answers if editor.answered[row])
+
+
 def _steps(editor: Editor) -> list[Step]:
     from amscluster.run.learning import refiled  # which needs Numba
 
@@ -42,8 +53,6 @@ def _steps(editor: Editor) -> list[Step]:
     run, rows = editor.run_with([*answers], editor.latest_use)
     answers = dict(zip(rows, answers.values(), strict=True))
     places = places_after(run, editor.steps, {}, [])
-    if all(places["cluster"][row] == topic for row, topic in answers.items()):
-        return []  # a user who only agrees has asked for no change
     # A topic that an answer has made starts with one document, which marks its subtopic.
     present = set(places["cluster"].tolist())
     for topic, row in {
