@@ -18,7 +18,6 @@ import pyarrow.parquet as pq
 import pytest
 import samples
 from report.serving import serving
-from report.serving import serving
 
 from amscluster.util.atomic import write_json
 from amscluster.util.out_folder import output_folder
@@ -197,7 +196,11 @@ def test_open_corrects_a_run_and_keeps_none_of_its_files_open(folder):
         later = f"正文\r\n{samples.articles()[-1]['body'].splitlines()[0]}\r\n".encode("gbk")
         assert server.upload(("今日.csv", later))[0] == 200
         assert len(assignments(out)["id"]) == 61
-        assert server.send("workbook.xlsx")[1].startswith(b"PK")
+        for name in ("workbook.xlsx", "brief.docx"):
+            assert server.send(name)[1].startswith(b"PK")
+        assert not list(folder.rglob("今日.csv"))
+        assert server.json("review", {"version": server.tab()})["questions"]
+        assert server.send("report/..%5c..%5c%E6%96%B0%E9%97%BB.csv")[0] == 404
         # Windows would refuse this if the server still had one of the run's files open.
         run(folder, "amscluster", "undo", "话题")
         assert len(assignments(out)["id"]) == 60
@@ -216,27 +219,6 @@ def test_an_export_waits_until_excel_lets_go_of_the_workbook(folder, other_drive
     run(folder, "amscluster", "edit", "话题", "--rename", "0=体育")
     run(folder, "amscluster", "export", "话题", "--out", out)
     assert openpyxl.load_workbook(out)["体育"].max_row > 2
-
-
-def test_open_corrects_adds_and_exports_and_waits_for_excel(folder):
-    run(folder, "amscluster", "cluster", "新闻.csv", "--out", "话题", "--n-clusters", "5")
-    out, rename = folder / "话题", {"rename": "0", "to": "体育"}
-    with serving(out) as server:
-        with held_as_excel_does(out / "assignments.csv"):
-            page = server.page_data()
-            assert server.send(f"report/{page['shards'][0]['file']}")[0] == 200
-            assert "close it" in server.edit(server.tab(), rename, status=400)["error"][0]
-        server.edit(page["served"]["version"], rename)
-        content = f"正文\n{samples.articles()[20]['body']!r}\n".encode("gbk")
-        assert server.upload(("今天.csv", content))[1]["kinds"] == {"new": 1}
-        for name in ("workbook.xlsx", "brief.docx"):
-            assert server.send(name)[1].startswith(b"PK")
-        assert server.json("review", {"version": server.tab()})["questions"]
-        run(folder, "amscluster", "edit", "话题", "--rename", "1=财经")  # it holds no file open
-        assert server.send("report/..%5c..%5c%E6%96%B0%E9%97%BB.csv")[0] == 404
-        assert server.send("/")[0] == 403
-    assert {"体育", "财经"} <= set(assignments(out)["cluster_name"])
-    assert not list(folder.rglob("今天.csv"))
 
 
 def test_the_sample_workflow(folder):

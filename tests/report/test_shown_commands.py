@@ -76,6 +76,17 @@ def test_the_commands_work_whatever_the_names_and_ids(out, visit):
     assert str(out.parent) not in (out / "report.html").read_text("utf-8")
 
 
+def test_ticks_by_range_and_by_key(out, visit):
+    page = visit(out)
+    page.locator(".tick").nth(1).click()
+    page.locator(".tick").nth(4).click(modifiers=["Shift"])
+    page.locator("#articles .headline").nth(2).press(" ")
+    ticked = page.eval_on_selector_all(".tick", "all => all.map((box) => box.checked)")
+    assert ticked[:6] == [False, True, False, True, True, False]
+    page.click("#tree [data-node=topic-0]")
+    expect(page.locator("#ticked b")).to_have_text("3 ticked")
+
+
 def test_on_windows_what_its_shells_read_differently_is_an_entry_instead(out, visit):
     page = visit(out, "#topic=0", user_agent=WINDOWS)
     command = shown(page, "[data-action=rename]", "R&D 'x'")

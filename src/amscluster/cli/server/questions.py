@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from amscluster.report.palette import colour
 from amscluster.run.learning import estimated_accuracy
 from amscluster.run.results.edited_run import EditedRun
@@ -27,7 +29,6 @@ def review_state(
         count = _ROUND if answers else None
         rows += rows_to_label(edited, count, [*waiting, *passed, *unseen]).tolist()
     suggested = edited.placed["cluster"].to_numpy()[rows].tolist()
-    is_enough = len(answers) >= _FEWEST_FOR_ESTIMATE
     return {
         "topics": [
             {"id": each.id, "name": each.name, "colour": colour(each.id)}
@@ -35,5 +36,14 @@ def review_state(
         ],
         "questions": list(zip(rows, suggested, strict=True)),
         "answered": len(answers),
-        "accuracy": estimated_accuracy(edited.run, answers) if is_enough else None,
+        "accuracy": _accuracy(edited),
     }
+
+
+def _accuracy(edited: EditedRun) -> float | None:
+    """Documents in a topic that no answer has named do not count as right."""
+    answers, topics = edited.answers, edited.placed["cluster"].to_numpy()
+    if len(answers) < _FEWEST_FOR_ESTIMATE:
+        return None
+    estimate = estimated_accuracy(edited.run, answers)
+    return estimate and estimate * float(np.isin(topics[topics >= 0], [*answers.values()]).mean())
