@@ -22,7 +22,7 @@ CORPORA = (
     *("sogou5", "news6", "bbc5", "sogou9", "headlines10"),
     *("skewed9", "giant5", "nlpcc18", "sina"),
 )
-# Class sizes on which no setting was tuned.
+# Other sizes of classes, which guard against settings that suit only the nine corpora.
 MIXTURES = {
     "small": {"news6": dict.fromkeys(("finance", "war", "sports", "society", "culture"), 40)},
     "steep": {"sogou9": {"it": 900, "travel": 300, "war": 100, "health": 35, "sports": 12}},
