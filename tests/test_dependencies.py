@@ -45,5 +45,6 @@ def test_each_library_that_is_imported_is_declared():
     imported -= {*sys.stdlib_module_names, "amscluster", "amscluster_crawler"}
     providers = packages_distributions()
     needed = {canonicalize_name(providers.get(name, [name])[0]) for name in imported}
-    extras = [Requirement(each).name for each in _PROJECT["optional-dependencies"]["embeddings"]]
+    optional = _PROJECT["optional-dependencies"]
+    extras = [Requirement(each).name for each in optional["embeddings"] + optional["names"]]
     assert needed - {*DECLARED, *extras} == set()
