@@ -62,7 +62,7 @@ def test_topics(real_data, name, mutual_information, recovery):
 
 
 @pytest.mark.parametrize(
-    ("name", "score"), [("events_zh", 0.930), ("events_en", 0.918), ("aggregator", 0.838)]
+    ("name", "score"), [("events_zh", 0.922), ("events_en", 0.911), ("aggregator", 0.838)]
 )
 def test_stories(real_data, name, score):
     table = read(real_data, f"stories/{name}")

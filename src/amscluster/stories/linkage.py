@@ -11,7 +11,7 @@ from amscluster.util.norms import row_squares
 
 # Settings that depend on the number of terms in a document go from headlines' to articles'.
 _LENGTHS = 10, 40
-_SAME_EVENT = 0.168, 0.19  # the likeness that a merge needs
+_SAME_EVENT = 0.168, 0.2  # the likeness that a merge needs
 # Merges need a multiple of it that falls round by round, so the surest merges come first.
 # Pairs are looked for anew in each stage, among the groups so far.
 _STAGES = ((3, 2.4, 2, 1.7, 1.45), (1.45, 1.25, 1.1, 1, 1), (1, 1, 1, 1))
@@ -119,7 +119,7 @@ class _Linkage:
         likeness *= 1 + _STRAGGLER_BONUS * (1 - 1 / np.sqrt(larger)) / smaller
         likeness *= self._scales[first] * self._scales[second]
         likeness *= self._periods.closeness(first, second)
-        kept = np.flatnonzero(likeness >= _HOPELESS)
-        likeness[kept] *= self._places.agreement(self._members, first[kept], second[kept])
+        near = np.flatnonzero(likeness >= _HOPELESS)
+        likeness[near] *= self._places.agreement(self._members, first[near], second[near])
         kept = likeness >= _HOPELESS
         return first[kept], second[kept], likeness[kept]
