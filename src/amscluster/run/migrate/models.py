@@ -24,7 +24,7 @@ def as_present(description: dict[str, Any]) -> dict[str, Any]:
     `topics` is there only if the model has no topics.json.
     """
     lacking: dict[str, Any] = {"identity": None, "embedding_prompt": None, "boilerplate": None}
-    described = lacking | {"drops_credits": False} | description
+    described: dict[str, Any] = lacking | {"drops_credits": False} | description
     described["options"] = {"furniture": []} | described["options"]
     described["summary"] = dict(described["summary"])
     if topics := described["summary"].pop("topics", None):
