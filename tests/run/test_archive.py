@@ -211,7 +211,7 @@ def test_a_removed_document_is_in_no_file_and_does_not_come_back(out, months, tm
     update(out, pd.concat([one, follower, follower.assign(id="b-1-2", text=follower.text + "完")]))
     secrets = one.title.item(), "只有这一篇才有的开头", "只在初版里的一句话"
     before = places(out).set_index("id")
-    assert one.title.item() in set(pd.read_parquet(out / "topics.parquet").name)
+    assert holding(out, secrets[0])
     (tmp_path / "ids.txt").write_text(f"ID\r\n{one.id.item()}\r\n\r\n", "utf-8-sig")
     assert "Removed 1 documents" in amscluster("remove", out, "--ids", f"@{tmp_path}/ids.txt")
     assert not holding(out, *secrets)
@@ -222,6 +222,23 @@ def test_a_removed_document_is_in_no_file_and_does_not_come_back(out, months, tm
     assert not holding(out, *secrets)
     assert "1 new" in update(out, one, "--restore")
     assert one.id.item() in set(places(out).id)
+
+
+def test_a_story_that_loses_its_headline_gets_another(out, months):
+    def headline():
+        stories = pd.read_parquet(out / "topics.parquet").query("level == 'story'")
+        return stories.set_index("id").name[story]
+
+    reports = pd.concat([months[2][7:8]] * 3).drop(columns="url")
+    reports = reports.assign(
+        id=[f"b-1-{n}" for n in range(3)], title=[f"{n}报的独家标题" for n in "甲乙丙"]
+    )
+    update(out, reports)
+    story = places(out).story.iloc[-1]
+    gone = reports[reports.title == headline()]
+    amscluster("remove", out, "--ids", gone.id.item())
+    assert headline() in set(reports.title) - set(gone.title)
+    assert not holding(out, gone.title.item())
 
 
 def test_removing_by_date_keeps_the_others_and_their_topics(out, months):

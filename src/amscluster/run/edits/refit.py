@@ -92,10 +92,9 @@ def carried_over(
     successors: dict[Node, int] = {node: node[1] for node in added}
     old_ids, new_ids = numbering(old[0].found, memory), numbering(new[0].found, later)
     for level in {target.node[0] for edit in edits for target in edit.targets}:
-        before, after = (
-            _ids(run, level)[shared] for (run, _), shared in zip((old, new), rows, strict=True)
-        )
-        for a, b in _matches(before, after, _FEWEST_SHARED[level]):
+        before, after = _ids(old[0], level), _ids(new[0], level)
+        fewest = np.minimum(np.bincount(before + 1), _FEWEST_SHARED[level])
+        for a, b in _matches(before[rows[0]], after[rows[1]], fewest):
             successors[level, old_ids.get((level, a), a)] = new_ids.get((level, b), b)
     for edit in edits:
         for target in edit.targets:
@@ -111,8 +110,12 @@ def _ids(run: Run, level: Level) -> np.ndarray:
     return run.columns("assigned", [COLUMN_OF[level]])[0].to_numpy().clip(min=NO_CLUSTER)
 
 
-def _matches(before: np.ndarray, after: np.ndarray, fewest: int) -> list[list[int]]:
-    """The pairs of an earlier and a later id that have mostly the same documents."""
+def _matches(before: np.ndarray, after: np.ndarray, fewest: np.ndarray) -> list[list[int]]:
+    """The pairs of an earlier and a later id that have mostly the same documents.
+
+    `fewest` says how many they must share, for each earlier id from -1 on.
+    """
     pairs, both = np.unique(np.stack([before, after]), axis=1, return_counts=True)
     either = np.bincount(before + 1)[pairs[0] + 1] + np.bincount(after + 1)[pairs[1] + 1] - both
-    return pairs.T[(both >= _SAME * either) & (both >= fewest) & (pairs >= 0).all(axis=0)].tolist()
+    is_same = (both >= _SAME * either) & (both >= fewest[pairs[0] + 1])
+    return pairs.T[is_same & (pairs >= 0).all(axis=0)].tolist()
