@@ -141,7 +141,8 @@ def fasttext(data: Corpus, examples: np.ndarray) -> np.ndarray:
         lines = (f"__label__{data.classes[row]} {data.words[row]}\n" for row in shuffled)
         (path := Path(folder, "train.txt")).write_text("".join(lines), "utf-8")
         epochs = max(50, 20_000 // len(examples))
-        model = train_supervised(str(path), epoch=epochs, lr=1.0, dim=50, thread=1, verbose=0)
+        # With one thread and a rate of 1, training ended in NaN.
+        model = train_supervised(str(path), epoch=epochs, lr=0.5, dim=50, thread=10, verbose=0)
     return np.array(
         [int(best[0].removeprefix("__label__")) for best in model.predict(data.words)[0]]
     )
