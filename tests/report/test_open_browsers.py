@@ -193,7 +193,7 @@ def articles_are_moved(user, first, _):
     user.until("document.querySelectorAll('#articles > li').length === 40")
     rows = user.listed()
     user.tick(rows[30:32])
-    where = f"document.querySelector('[data-row=\"{rows[25]}\"]').getBoundingClientRect().top"
+    where = f"document.querySelector('[data-row=\"{rows[29]}\"]').getBoundingClientRect().top"
     top = user.browser.value(where)
     table = user.act("#ticked [data-action=move]", to=3)
     assert set(table.cluster[rows[30:32]]) == {3}

@@ -36,11 +36,20 @@ const corrections = await (async () => {
     find("#moved").parentElement.hidden = false;
   } else if ("moved" in readAddress()) history.replaceState(history.state, "", addressWith({ moved: null }));
 
+  const topOf = (selector) => find(selector)?.getBoundingClientRect().top;
+
+  // What should stay where it is on the screen, the best first. A correction may take some away.
+  function landmarks() {
+    const articles = [...find("#articles").children].map(({ dataset }) => `#articles > [data-row="${dataset.row}"]`);
+    const seen = topOf("#heading") < 0 ? articles.filter((each) => topOf(each) >= 0 && topOf(each) < innerHeight) : [];
+    return [...seen, "#explore"].map((selector) => [selector, topOf(selector)]);
+  }
+
   function reload(done = null, address = {}) {
     const { doc = null } = readAddress();
     history.replaceState(history.state, "", addressWith({ doc, ...address }));
     history.scrollRestoration = "manual";
-    sessionStorage.setItem(KEY, JSON.stringify({ version, done, top: explorer.getBoundingClientRect().top }));
+    sessionStorage.setItem(KEY, JSON.stringify({ version, done, landmarks: landmarks() }));
     location.reload();
     return new Promise(() => {}); // the page is at work until it has gone
   }
@@ -147,7 +156,8 @@ const corrections = await (async () => {
     if (before) {
       showOutcome();
       await Promise.all([...find("#articles").children].map((item) => item.load())); // for their heights
-      scrollBy(0, explorer.getBoundingClientRect().top - before.top);
+      const [selector, top] = before.landmarks.find(([each]) => find(each));
+      scrollBy(0, topOf(selector) - top);
       history.scrollRestoration = "auto";
     }
     document.documentElement.dataset.version = version;
