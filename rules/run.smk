@@ -13,7 +13,12 @@ else:
         """Begin the run with the corpus and its fit. A followed run is fitted on all that it holds."""
         input:
             corpus=f"{OUT}/corpus.parquet",
-            fit=[] if followed.is_followed else [*rules.fit.output[:3], *rules.deliver.output],
+            model=[] if followed.is_followed else rules.fit.output.model,
+            fit=(
+                []
+                if followed.is_followed
+                else [rules.fit.output.topics, rules.fit.output.arrays, *rules.deliver.output]
+            ),
             settings=tracker.settings("start_run", "vectors", request=followed.request()),
         output:
             started=STARTED,
@@ -29,7 +34,7 @@ else:
             name=plan.source.name,
             site=SITE or [],
             options=plan.flags(*READING, *WORDS, *FITTING, "vectors"),
-            store=[] if followed.is_followed else STORE,
+            store=[] if followed.is_followed else subpath(input.model, ancestor=2),
             clusters=CLUSTERS,
             digests=followed.digest_flags,
             seen=plan.seen_flag,
@@ -94,7 +99,7 @@ rule cluster_report:
         ENVIRONMENT
     threads: plan.threads(is_heavy=IS_EMBEDDED)
     params:
-        clusters=CLUSTERS,
+        clusters=subpath(output.report, parent=True),
         digests=followed.digest_flags,
         amscluster=plan.command,
     shell:

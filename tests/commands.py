@@ -21,6 +21,7 @@ def amscluster(*arguments, fails=False):
         code = error.code
     finally:
         logger.handlers[:] = handlers
+        logging.getLogger("amscluster.reading").setLevel(logging.NOTSET)
         gc.unfreeze()
         gc.set_threshold(*thresholds)
     assert bool(code) == fails, (code, printed.getvalue())

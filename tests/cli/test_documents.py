@@ -117,7 +117,8 @@ def test_vectors_in_any_form_give_the_same_result(tmp_path):
     results = []
     for form in ("npy", "csv", "parquet"):
         options = "--vectors", tmp_path / f"v.{form}", "--out", tmp_path / form
-        assert "+ vectors" in amscluster("cluster", corpus, *options)
+        amscluster("cluster", corpus, *options)
+        assert "+ vectors" in (tmp_path / form / "overview.json").read_text("utf-8")
         results.append(assignments(tmp_path / form))
     assert results[0] == results[1] == results[2]
 

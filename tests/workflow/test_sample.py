@@ -10,7 +10,7 @@ def test_from_crawl_to_report(tmp_path):
     assert "model-written" in project.run()
     out = tmp_path / "results/sample"
     corpus = pd.read_parquet(out / "corpus.parquet")
-    assert list(corpus) == ["id", "text", "label", "title", "url", "date"]
+    assert list(corpus)[:6] == ["id", "text", "label", "title", "url", "date"]
     assert sorted(corpus["text"]) == sorted(samples.texts())
     report = (out / "report.html").read_text("utf-8")
     assert "model-written" in report

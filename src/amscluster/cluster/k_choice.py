@@ -117,14 +117,14 @@ def choose_k(
     else:
         silhouettes = mean_silhouettes(rows, [each.labels for each in solutions], metric, seed)
     variance_ratios = calinski_harabasz(rows, solutions)
-    bends = _bends(costs)[candidates - 2]
+    bent = bends(costs)[candidates - 2]
     curves = {
-        "elbow": bends * np.sqrt(variance_ratios),
+        "elbow": bent * np.sqrt(variance_ratios),
         "silhouette": silhouettes,
         "calinski_harabasz": variance_ratios,
         "change_rate": change_rates(silhouettes),
         "cost": costs[candidates - 1],
-        "bend": bends,
+        "bend": bent,
     }
 
     def ranked() -> tuple[int, tuple[str, ...], list[int]]:
@@ -231,7 +231,7 @@ def calinski_harabasz(rows: np.ndarray, solutions: list[Solution]) -> np.ndarray
     return between / (ks - 1) * (len(rows) - ks) / np.maximum(total - between, _TINY * total)
 
 
-def _bends(costs: np.ndarray) -> np.ndarray:
+def bends(costs: np.ndarray) -> np.ndarray:
     """The bend at each K above 1, from the costs at K = 1, 2 and so on.
 
     A bend says how many times faster the cost falls into K than after it.

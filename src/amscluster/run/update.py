@@ -37,7 +37,7 @@ def find_new_topics(run: Run, model: Model, shown: TopicChanges) -> TopicChanges
     ]
     with single_threaded_blas():
         sample = UpdateSample.of(assigned, rows, ages, weights, model.summary.seed)
-        sample = sample.knowing(_users_own(shown, run.found))
+        sample = sample.knowing(_users_own(shown, run))
         changes = new_topics(
             sample,
             found[0],
@@ -49,10 +49,16 @@ def find_new_topics(run: Run, model: Model, shown: TopicChanges) -> TopicChanges
     return _numbered(changes, run.fitted)
 
 
-def _users_own(shown: TopicChanges, found: TopicChanges) -> list[TopicClassifier]:
+def _users_own(shown: TopicChanges, run: Run) -> list[TopicClassifier]:
     """The classifiers that edits have added: of the user's topics, of junk, and of moves."""
-    ours = {step.weights.tobytes() for step in found.steps if isinstance(step, TopicClassifier)}
-    classifiers = (step for step in shown.steps if isinstance(step, TopicClassifier))
+    ours = {step.weights.tobytes() for step in run.found.steps if isinstance(step, TopicClassifier)}
+    # If an update's findings were lost and are made again, `shown` still has them.
+    lost = {topic.id for topic in shown.at("subtopic") if topic.added >= run.last}
+    classifiers = (
+        step
+        for step in shown.steps
+        if isinstance(step, TopicClassifier) and step.subtopic not in lost
+    )
     return [step for step in classifiers if not step.divides and step.weights.tobytes() not in ours]
 
 
