@@ -169,6 +169,21 @@ def test_no_refit_or_other_command_takes_documents_from_a_followed_run(out, mont
     assert places(out).id.tolist() == months[0].id.tolist()
 
 
+@pytest.mark.parametrize("column", ["label", "我的分类"])
+def test_a_refit_learns_from_labels_that_were_typed_after_an_update(out, months, column):
+    rows, before = months[0].drop(columns="label", errors="ignore"), places(out).id.tolist()
+    for names in (["甲", "乙", "丙"], ["甲", "丁"]):
+        typed = save(
+            rows.assign(**{column: pd.Series(names * 3, rows.index[: 3 * len(names)])}),
+            out.parent / "typed.csv",
+        )
+        refit = ("cluster", typed, "--out", out, "--learn-from", column, "--n-clusters", 5)
+        amscluster(*refit)
+        assert {*places(out).cluster_name} & {*"甲乙丙丁"} == {*names}
+        assert sorted(places(out).id) == sorted(before)
+    assert "0 new, 0 revised" in amscluster(*refit)
+
+
 def test_another_first_input_keeps_the_earlier_documents_aside(months, tmp_path):
     out = tmp_path / "out"
     for rows in (months[0], pd.concat([months[0][10:], months[1]])):

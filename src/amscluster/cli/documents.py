@@ -142,7 +142,9 @@ def _add(opened: RunFolder, args: argparse.Namespace, progress: Progress) -> Non
         with reading(source) as other:
             counts = add_batch(opened.archive, other.archive.documents(), has_ids=True)
     else:
-        counts = add_input(opened.archive, args.input, read_options(args), args.vectors)
+        counts = add_input(
+            opened.archive, args.input, read_options(args), args.vectors, for_refit=True
+        )
     kept = worded(
         f"{opened.path} has been updated, so it keeps its documents.",
         f"{opened.path} 曾经更新过，因此保留其中已有的文档。",

@@ -66,7 +66,7 @@ class Earlier(NamedTuple):
 
 class Verdict(NamedTuple):
     kind: Kind
-    replaces: int | None = None  # the key of the version that a revised one takes the place of
+    current: int | None = None  # the key of the current version that it repeats or revises
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,8 @@ def identify(
     for row, each in enumerate(arriving):
         match = same[row]
         verdict = Verdict("new" if not match else "removed" if match.state == "removed" else "same")
+        if match and match.state == "current":
+            verdict = Verdict("same", match.key)
         for other in successors[row]:
             by_id_alone = not (each.address and each.address == other.evidence.address)
             if ids_start_again and by_id_alone and not _is_redated(each, other.evidence):
@@ -138,7 +140,7 @@ def identify(
             elif other is match or other.key not in taken:
                 taken.add(other.key)
                 is_changed = _changes(each, other.evidence) or _gains_date(each, other.evidence)
-                verdict = Verdict("revised", other.key) if is_changed else Verdict("same")
+                verdict = Verdict("revised" if is_changed else "same", other.key)
                 break
         verdicts.append(verdict)
     return Verdicts(verdicts, ids_start_again)

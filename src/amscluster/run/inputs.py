@@ -92,6 +92,7 @@ def add_input(
     new_ids: bool = False,
     restore: bool = False,
     shared_vectors: bool = False,
+    for_refit: bool = False,
 ) -> BatchCounts:
     """Add the documents at `path` to the archive, read as the run's first input was.
 
@@ -106,11 +107,16 @@ def add_input(
         raise InputError(f"{vectors} serves the source too, so it and {path} both need ids.")
     if options.date_order:
         archive.index.reading["date_order"] = options.date_order
-    return record_input(archive, add_batches(archive, batches, vectors, restore), digest, path)
+    counts = add_batches(archive, batches, vectors, restore, for_refit)
+    return record_input(archive, counts, digest, path)
 
 
 def add_batches(
-    archive: Archive, batches: list[Batch], vectors: Path | None, restore: bool = False
+    archive: Archive,
+    batches: list[Batch],
+    vectors: Path | None,
+    restore: bool = False,
+    for_refit: bool = False,
 ) -> BatchCounts:
     """Add an input that has been read."""
     batches = [*_noting_date_order(batches, archive.index)]
@@ -119,7 +125,7 @@ def add_batches(
     if archive.index.origin.by_workflow:  # so that all batches have the same columns
         batches = [as_batch(corpus_rows(batch)) for batch in batches]
     documents = as_documents(batches, vectors if batches else None)
-    return add_batch(archive, documents, has_ids, restore, has_dates)
+    return add_batch(archive, documents, has_ids, restore, has_dates, for_refit)
 
 
 def record_input(archive: Archive, counts: BatchCounts, digest: str, path: Path) -> BatchCounts:

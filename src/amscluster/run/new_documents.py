@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from amscluster.run.archive import Archive, batch_of, with_bookkeeping
+from amscluster.run.archive import OWN, Archive, batch_of, documents, with_bookkeeping
 from amscluster.run.identity import (
     EVIDENCE_COLUMNS,
     Earlier,
@@ -21,10 +21,11 @@ from amscluster.run.identity import (
     latest_possible_date,
 )
 from amscluster.run.storage import empty
+from amscluster.util.arrays import as_text
 from amscluster.util.errors import InputError
 from amscluster.util.language import worded
 
-_INHERITED = ["label", "title", "url", "date"]  # by a revision whose input lacks them
+_INHERITED = ["title", "url", "date"]  # by a revision whose input lacks them
 _TEXT = ["title", "text"]
 
 
@@ -76,11 +77,13 @@ def add_batch(
     has_ids: bool,
     restore: bool = False,
     has_dates: bool = True,
+    for_refit: bool = False,
 ) -> BatchCounts:
     """Store an input's new and revised documents as the next batch, if there are any.
 
     `has_ids` is false if its ids are only row numbers, and `has_dates` if its dates are only those
-    of its files. `restore` lets removed documents in again.
+    of its files. `restore` lets removed documents in again. An input `for_refit` also revises
+    documents whose labels or own columns have changed, since the fit may learn from those.
     """
     number = archive.index.latest + 1
     arriving = [table for table in with_bookkeeping(tables, number, has_ids) if len(table)]
@@ -90,23 +93,27 @@ def add_batch(
     _check_vectors(archive, table)
     undated = pa.nulls(len(table), pa.date32())  # tomorrow's export may have the article too
     verdicts = _identify(archive, table if has_dates else _with(table, "date", undated), restore)
-    kinds = np.array([verdict.kind for verdict in verdicts.each])
+    kinds = np.array([verdict.kind for verdict in verdicts.each], object)
+    replaces = pa.array([verdict.current for verdict in verdicts.each], pa.int64())
+    has_labels = for_refit and table["label"].null_count < len(table)
+    if for_refit:
+        names = [n for n in table.column_names if n.startswith(OWN)] + ["label"] * has_labels
+        kinds[_with_changed_columns(archive, table.select(names), replaces)] = "revised"
     is_stored = np.isin(kinds, ["new", "revised"])
     if not is_stored.any():
         return BatchCounts(Counter(kinds.tolist()))
-    replaces = pa.array([verdict.replaces for verdict in verdicts.each], pa.int64())
     table = _with(table, "replaces", replaces).filter(is_stored)
     table, new_ids = _with_own_ids(archive, table, not has_ids or verdicts.ids_start_again)
-    archive.append(number, [_inheriting(archive, table)])
+    archive.append(number, [_inheriting(archive, table, _INHERITED + ["label"] * (not has_labels))])
     in_the_future = pc.sum(pc.greater(table["date"], latest_possible_date())).as_py() or 0
     return BatchCounts(Counter(kinds.tolist()), new_ids if has_ids else (), in_the_future)
 
 
-def are_removed(removed: pa.Table, documents: pa.Table) -> np.ndarray:
+def are_removed(removed: pa.Table, corpus: pa.Table) -> np.ndarray:
     """Which documents of a corpus the run has removed. `removed` is `Archive.removed`."""
-    if not (len(removed) and len(documents)):
-        return np.zeros(len(documents), bool)
-    (table,) = with_bookkeeping([documents.select(["id", *_TEXT, "url", "date"])], 0, has_ids=False)
+    if not (len(removed) and len(corpus)):
+        return np.zeros(len(corpus), bool)
+    (table,) = with_bookkeeping([corpus.select(["id", *_TEXT, "url", "date"])], 0, has_ids=False)
     arriving = evidence_table(table)
     nothing = table.select(_TEXT)[:0]
     earlier = _removed_like(removed, arriving)
@@ -161,6 +168,19 @@ def _removed_like(removed: pa.Table, arriving: pa.Table) -> list[Earlier]:
     return [Earlier(each, "removed") for each in as_evidence(alike)]
 
 
+def _with_changed_columns(archive: Archive, given: pa.Table, keys: pa.Array) -> np.ndarray:
+    """The rows in which `given` differs from the archive's versions with these keys, each once."""
+    held = pa.concat_tables(documents(archive.versions, ["key", "label"]))
+    held = held.take(pc.index_in(keys, held["key"].combine_chunks()))
+    differs = np.zeros(len(keys), bool)
+    for name in given.column_names:
+        before = as_text(held[name]).fill_null("") if name in held.column_names else ""
+        differs |= np.asarray(pc.not_equal(as_text(given[name]).fill_null(""), before))
+    rows = np.flatnonzero(held["key"].is_valid().to_numpy())
+    rows = rows[np.unique(keys.take(rows), return_index=True)[1]]
+    return rows[differs[rows]]
+
+
 def _with_own_ids(
     archive: Archive, table: pa.Table, all_anew: bool
 ) -> tuple[pa.Table, tuple[str, ...]]:
@@ -178,17 +198,15 @@ def _with_own_ids(
     return _with(table, "id", ids), tuple(ids.filter(clashes).to_pylist())
 
 
-def _inheriting(archive: Archive, table: pa.Table) -> pa.Table:
+def _inheriting(archive: Archive, table: pa.Table, names: list[str]) -> pa.Table:
     """A revised document keeps its id, and what its new version does not say."""
     replaced = table["replaces"].drop_null().to_numpy()
     if not len(replaced):
         return table
-    earlier = archive.versions.take(
-        archive.versions.keys.searchsorted(replaced), ["id", *_INHERITED]
-    )
+    earlier = archive.versions.take(archive.versions.keys.searchsorted(replaced), ["id", *names])
     earlier = earlier.take(pc.index_in(table["replaces"], pa.array(replaced)))
     table = _with(table, "id", pc.coalesce(earlier["id"], table["id"]))
-    for name in _INHERITED:
+    for name in names:
         table = _with(table, name, pc.coalesce(table[name], earlier[name]))
     return table
 

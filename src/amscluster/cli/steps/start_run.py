@@ -33,7 +33,7 @@ def run(
     with fitting(out, keep_outputs=True) as (opened, edits):
         archive, batches = opened.archive, corpus_batches(corpus)
         if archive.index.is_followed:
-            add_batches(archive, [*batches], vectors)
+            add_batches(archive, [*batches], vectors, for_refit=True)
         else:
             origin = Origin("cluster", name, site == "sample", by_workflow=True)
             start_from(archive, batches, vectors, Index(origin, remembered_options(reading)))
