@@ -1,4 +1,4 @@
-"""How often each rule finds the true K: the figures in docs/choosing-k.md."""
+"""How often each rule finds the true K: the figures in docs/methods/choosing-k.md."""
 
 from collections import Counter
 from itertools import product

@@ -1,6 +1,6 @@
 """What each step of the swarm is worth at equal time, and the default's cost on each table.
 
-Prints the tables of docs/swarm.md. Takes about four minutes of one core.
+Prints the tables of docs/methods/swarm.md. Takes about four minutes of one core.
 """
 
 from collections.abc import Callable, Iterator

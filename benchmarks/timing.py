@@ -36,7 +36,7 @@ class Process:
 def data_folder() -> Path:
     """The public corpora, pages and tables."""
     if "AMSCLUSTER_DATA" not in os.environ:
-        raise SystemExit("Set AMSCLUSTER_DATA to the folder that docs/results.md describes.")
+        raise SystemExit("Set AMSCLUSTER_DATA to the folder described in docs/methods/results.md.")
     return Path(os.environ["AMSCLUSTER_DATA"]).resolve()
 
 

@@ -13,7 +13,7 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder of public corpora, pages and tables; docs/results.md lists what it holds."""
+    """The folder of public corpora, pages and tables that docs/methods/results.md lists."""
     folder = os.environ.get("AMSCLUSTER_DATA")
     if not folder:
         pytest.skip("set AMSCLUSTER_DATA to run tests on real data")

@@ -1,6 +1,6 @@
 """PSO-ACO: a swarm searches for the k-means centres of least cost.
 
-docs/swarm.md says which steps are the paper's, which are reconstructed, and what each is worth.
+docs/methods/swarm.md says which steps are the paper's or reconstructed, and what each is worth.
 """
 
 from collections.abc import Callable

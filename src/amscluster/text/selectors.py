@@ -1,4 +1,4 @@
-"""The five term selectors. docs/methods.md has the formulas."""
+"""The five term selectors. docs/methods/study.md has the formulas."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
