@@ -150,7 +150,7 @@ class TextClusterer(ClusterMixin, TransformerMixin, BaseEstimator):
         return pa.concat_tables(assignment_tables(self._edited))
 
     def to_label(self, count: int | None = None) -> np.ndarray:
-        """The positions of `count` texts whose labels would teach the most; five a topic."""
+        """The positions of `count` texts whose labels would teach the most, as `to-label` does."""
         check_is_fitted(self)
         return rows_to_label(self._edited, count)
 
