@@ -9,7 +9,6 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from amscluster.report.scores import METRIC_NAMES, view_name
 from amscluster.run.results.overview import (
     Overview,
     category_summary,
@@ -130,15 +129,10 @@ def _show_end(overview: Overview, out: Path) -> None:
 
 def _remarks(overview: Overview) -> Iterator[str]:
     size, count = overview["documents"], len(overview["clusters"])
-    view, metric = overview["view"], overview["metric"]
-    choice = worded(
-        f" AMS chose the {view} view and the {metric} metric.",
-        f"AMS 选用了{view_name(view)[1]}视图和{METRIC_NAMES.get(metric, (metric, metric))[1]}。",
-    )
     yield worded(
         f"{size:,} documents in {count} topic{'s' * (count != 1)}.",
         f"{size:,} 篇文档，{count} 个主题。",
-    ) + ("" if overview.get("categories") else choice)
+    )
     if (curve := overview["k_curve"]) and overview["kind"] != "predict":
         others = worded(", ", "、").join(map(str, curve["runners_up"])) or worded("none", "无")
         verdict = (
