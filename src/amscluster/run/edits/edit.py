@@ -184,6 +184,11 @@ def read_new_ids(entry: Entry) -> tuple[Node, ...]:
     return ids
 
 
+def written_new_ids(ids: Iterable[Node]) -> list[str]:
+    """An entry's `ids`, as `read_new_ids` reads them."""
+    return [str(Target(node)) for node in ids]
+
+
 def read_topic_ids(entry: Entry) -> tuple[Node, ...]:
     """The ids of the one topic that an entry makes and of its subtopic, if it gives them."""
     if (ids := read_new_ids(entry)) and tuple(level for level, _ in ids) != LEVELS:

@@ -14,8 +14,10 @@ from amscluster.run.edits.edit import (
     read_name,
     read_topic_ids,
     read_updates,
+    written_new_ids,
 )
-from amscluster.run.edits.targets import LEVELS, Node, Target
+from amscluster.run.edits.targets import LEVELS, Node
+from amscluster.topics.summary import Topic
 from amscluster.util.errors import InputError
 from amscluster.util.language import worded
 
@@ -45,7 +47,7 @@ class Add(Edit):
 
     def entry(self) -> Entry:
         entry: Entry = {"add": self.name, "keywords": [*self.keywords]}
-        ids = [str(Target(node)) for node in self.ids]
+        ids = written_new_ids(self.ids)
         return entry | ({"ids": ids, "updates": self.updates} if ids else {})
 
     @property
@@ -71,7 +73,6 @@ class Add(Edit):
 
     def _learnt(self, editor: "Editor", ids: tuple[Node, ...]) -> "TopicChanges | None":
         from amscluster.run.learning import learn_topic  # the other edits need no Numba
-        from amscluster.topics.summary import Topic
 
         (_, id), (_, subtopic) = ids
         topic = Topic(id, self.name, [*self.keywords], [], 0)

@@ -16,8 +16,9 @@ from amscluster.run.edits.edit import (
     read_topic_ids,
     read_updates,
     written_list,
+    written_new_ids,
 )
-from amscluster.run.edits.targets import LEVELS, Node, Target
+from amscluster.run.edits.targets import LEVELS, Node
 from amscluster.topics.summary import Topic
 from amscluster.util.errors import InputError
 from amscluster.util.language import worded
@@ -50,7 +51,7 @@ class New(Edit):
 
     def entry(self) -> Entry:
         entry: Entry = {"new": self.name, "documents": written_list(self.examples)}
-        ids = [str(Target(node)) for node in self.ids]
+        ids = written_new_ids(self.ids)
         return entry | ({"ids": ids, "updates": self.updates} if ids else {})
 
     @property

@@ -16,6 +16,7 @@ from amscluster.run.edits.edit import (
     read_topic_ids,
     read_updates,
     written_list,
+    written_new_ids,
 )
 from amscluster.run.edits.targets import LEVELS, Node, Target
 from amscluster.topics.summary import Topic
@@ -60,7 +61,7 @@ class Review(Edit):
         return {"review": option_ids(ids), "to": target}
 
     def entry(self) -> Entry:
-        ids = [str(Target(node)) for node in self.ids] or None
+        ids = written_new_ids(self.ids) or None
         more = {"to": self.target and str(self.target), "name": self.name, "ids": ids}
         entry = {"review": written_list(self.asked), **more, "updates": self.updates}
         return {key: value for key, value in entry.items() if value is not None}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
-from amscluster.run.edits.edit import Edit, Entry, read_new_ids, read_updates
+from amscluster.run.edits.edit import Edit, Entry, read_new_ids, read_updates, written_new_ids
 from amscluster.run.edits.targets import Node, Target
 from amscluster.util.errors import InputError
 
@@ -40,7 +40,7 @@ class Split(Edit):
         return dict(zip(("split", "into"), re.split("[=＝]", text, maxsplit=1), strict=False))
 
     def entry(self) -> Entry:
-        ids = [str(Target(node)) for node in self.ids]
+        ids = written_new_ids(self.ids)
         more = {"into": self.count, "ids": ids or None, "updates": self.updates}
         return {"split": str(self.target)} | {k: v for k, v in more.items() if v is not None}
 
